@@ -1,0 +1,1 @@
+"""Files to blocks and back, on disk or in HDFS."""

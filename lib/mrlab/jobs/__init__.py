@@ -1,0 +1,1 @@
+"""A file per algorithm: its MRJob, and the function that users call."""

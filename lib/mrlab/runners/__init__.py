@@ -1,0 +1,1 @@
+"""Runs any MRJob, embedded or on Hadoop, and records what each step cost."""
