@@ -1,0 +1,37 @@
+"""What the textbook jobs make of a line."""
+
+from unicodedata import normalize
+
+import regex
+
+INVISIBLE = regex.compile("[\xad\u034f\u180b-\u180d\u180f\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+WORD = regex.compile(r"(?V1)[[\p{L}\p{N}]&&\p{Han}]|[\p{L}\p{N}--\p{Han}][\p{L}\p{N}\p{M}--\p{Han}]*")
+PLAIN_INTEGER = regex.compile(r"0|-?[1-9][0-9]{0,17}")
+
+
+def words(text: str) -> list[str]:
+    """
+    >>> words("Don't ﬁx 東京")
+    ['don', 't', 'fix', '東', '京']
+    """
+    return [normalize("NFKC", normalize("NFKC", word).lower()) for word in WORD.findall(INVISIBLE.sub("", text))]
+
+
+def document(line: str) -> tuple[str, str]:
+    """`id text` or, where an id may hold spaces, `id<TAB>text`."""
+    name, _, text = line.strip().partition("\t" if "\t" in line.lstrip() else " ")
+    return name, text
+
+
+def links(line: str) -> list[str]:
+    """A node and its targets, from `a b` or `a<TAB>b,c`. A comment gives nothing.
+
+    A line that starts with a tab is split at tabs alone, so that its ids may hold anything else.
+    """
+    if line.startswith("\t"):
+        return [node for node in line.split("\t") if node]
+    return [] if line.startswith("#") else line.replace(",", " ").split()
+
+
+def is_integer(name: str) -> bool:
+    return bool(PLAIN_INTEGER.fullmatch(name))
