@@ -1,0 +1,82 @@
+"""One entry of a catalog, checked field by field."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from mrlab.catalog.origins import Download, Generated, OwnPath
+from mrlab.errors import MrlabError, at, unknown
+
+KINDS = ("text", "graph")
+COMMON_FIELDS = ("kind", "description", "options")
+ORIGINS: dict[str, type[OwnPath | Generated | Download]] = {"path": OwnPath, "generator": Generated, "url": Download}
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kind: str
+    description: str
+    options: Mapping[str, Any]
+    """Job options that the data calls for, as text. A job takes those that it has, unless the caller gives them."""
+    origin: OwnPath | Generated | Download
+    catalog: Path
+    project: Path | None
+
+    def fetch(self) -> Path:
+        """The data's file or folder, generated or downloaded first if it is missing or its entry has changed."""
+        from mrlab.catalog import shelf
+
+        try:
+            if isinstance(self.origin, OwnPath):
+                return self.origin.find(self.catalog.parent)
+            return shelf.obtain(self.name, self.origin, self.project)
+        except MrlabError as error:
+            raise MrlabError(f"data set {self.name}: {error}") from None
+
+    def status(self) -> str:
+        """`ready`, `missing`, `to generate` or `to download`."""
+        from mrlab.catalog import shelf
+
+        if isinstance(self.origin, OwnPath):
+            return "ready" if self.origin.exists(self.catalog.parent) else "missing"
+        if shelf.find(self.name, self.origin, self.project):
+            return "ready"
+        return "to generate" if isinstance(self.origin, Generated) else "to download"
+
+
+def parse_entry(name: str, written: Any, catalog: Path, project: Path | None) -> Entry:
+    try:
+        origin = _origin(written)
+        kind = written.get("kind")
+        if kind not in KINDS:
+            raise MrlabError("it must say what it holds; write `kind: text` or `kind: graph`")
+        description = " ".join(str(written.get("description", "")).split())
+        return Entry(name, kind, description, _options(written.get("options") or {}), origin, catalog, project)
+    except MrlabError as error:
+        raise at(str(catalog), None, f"data set {name}: {error}") from None
+
+
+def _origin(written: Any) -> OwnPath | Generated | Download:
+    named = [key for key in ORIGINS if key in written] if isinstance(written, dict) else []
+    if len(named) != 1:
+        raise MrlabError(f"it must say where its data comes from; give exactly one of {', '.join(ORIGINS)}")
+    origin = ORIGINS[named[0]]
+    return origin.parse({key: value for key, value in written.items() if key not in COMMON_FIELDS})
+
+
+def _options(written: Any) -> dict[str, Any]:
+    if not isinstance(written, dict):
+        raise MrlabError("options must be names with values; write them as `options: {ngrams: 2}`")
+    if not written:
+        return {}
+    from mrlab.options import JOB_OPTIONS, RunOptions
+
+    # How and where to run is the caller's choice, not the data's.
+    run_options = {field.name for field in fields(RunOptions)} - {"encoding"}
+    known = {field.name for options in JOB_OPTIONS.values() for field in fields(options)} - run_options
+    options = {name.replace("-", "_"): value for name, value in written.items()}
+    for name in options.keys() - known:
+        raise unknown("option", name, known)
+    return options
