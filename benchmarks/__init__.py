@@ -1,0 +1,1 @@
+"""Times mrlab beside its rivals and compares their answers. Run `python -m benchmarks --help`."""
