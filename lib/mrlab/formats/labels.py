@@ -1,0 +1,206 @@
+"""Columns of ids or words, held as small numbers so that kernels can work on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import polars as pl
+
+from mrlab.kernels import arrays
+from mrlab.kernels.compile import Array
+
+
+class IdKind(IntEnum):
+    """What all ids of an input are. The kind of several sets of ids is the largest of theirs."""
+
+    INTEGER = 0  # written the plain way, and within 64 bits
+    DIGITS = 1  # integers such as 007: text in tables, but ordered by value
+    TEXT = 2
+
+
+def id_order(ids: pl.Expr, kind: IdKind) -> pl.Expr:
+    """A sort key for ids: by value where all are integers, else as text."""
+    if kind != IdKind.DIGITS:
+        return ids.cast(pl.Int64 if kind == IdKind.INTEGER else pl.String)
+    ids = ids.cast(pl.String)
+    digits = ids.str.strip_chars_start("+-0")
+    size = digits.str.len_bytes().cast(pl.String).str.zfill(9) + digits
+    negated = "-" + size.str.replace_many(list("0123456789"), list("9876543210"))
+    return pl.when(ids.str.starts_with("-")).then(negated).otherwise(size) + ids
+
+
+def to_bytes(texts: pl.Series) -> tuple[Array, Array]:
+    """All texts in one array of UTF-8, and the length of each."""
+    joined = texts.str.join("").cast(pl.Binary).item()
+    return np.frombuffer(joined, np.uint8), texts.str.len_bytes().cast(pl.Int32).to_numpy(writable=True)
+
+
+def from_bytes(joined: Array) -> pl.Series:
+    """The texts of an array of UTF-8 in which each ends in LF."""
+    if not len(joined):
+        return pl.Series(dtype=pl.String)
+    return pl.Series([str(joined[:-1].data, "utf-8")]).str.split("\n").explode(empty_as_null=False)
+
+
+def _codes(numbers: pl.Series) -> Array:
+    return numbers.cast(pl.Int32).to_numpy(writable=True)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Row i is `names[codes[i]]`. Without names, the codes are the ids themselves: most graphs need no strings."""
+
+    codes: Array
+    names: pl.Series | None = None
+
+    @classmethod
+    def each(cls, names: pl.Series) -> "Labels":
+        """A row per name."""
+        return cls(np.arange(len(names), dtype=np.int32), names)
+
+    @classmethod
+    def of(cls, values: pl.Series) -> "Labels":
+        """From a column without nulls, of any type."""
+        if values.dtype.is_integer() and values.is_between(0, 10**arrays.LONGEST_NUMBER - 1).all():
+            return cls(_codes(values))
+        names = values.unique(maintain_order=True)
+        return cls(_positions(values, names), names.cast(pl.String))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Array | slice) -> "Labels":
+        return Labels(pick(self.codes, rows), self.names)
+
+    @property
+    def nbytes(self) -> int:
+        """Its share of names that other columns may use too."""
+        if self.names is None or self.names.is_empty():
+            return self.codes.nbytes
+        each = 16 + self.names.estimated_size() / len(self.names)
+        return self.codes.nbytes + int(each * min(len(self.names), len(self)))
+
+    def series(self) -> pl.Series:
+        return pl.Series(self.codes) if self.names is None else self.names.gather(self.codes.view(np.uint32))
+
+    def text(self) -> pl.Series:
+        return self.series().cast(pl.String)
+
+    def compact(self) -> "Labels":
+        """Without the names that no row uses. The others keep their order."""
+        if self.names is None:
+            return self
+        if len(self) * 16 < len(self.names):
+            used, codes = np.unique(self.codes, return_inverse=True)
+            return Labels(codes.astype(np.int32), self.names.gather(used))
+        used, (codes,) = _dense([self.codes], len(self.names))
+        return Labels(codes, self.names.gather(used))
+
+    def kind(self) -> IdKind:
+        if self.names is None:
+            return IdKind.INTEGER
+        if not all(names.str.contains(r"^[+-]?[0-9]+$").all() for names in (self.names.head(8), self.names)):
+            return IdKind.TEXT
+        is_plain = self.names.cast(pl.Int64, strict=False).cast(pl.String).eq_missing(self.names).all()
+        return IdKind.INTEGER if is_plain else IdKind.DIGITS
+
+    def partitions(self, count: int) -> Array:
+        """The partition of each row, by a stable hash of its label."""
+        if self.names is None:
+            return arrays.partitions_of_numbers(self.codes, count)
+        return arrays.take(arrays.partitions_of_names(*to_bytes(self.names), count), self.codes)
+
+    def find(self, others: "Labels") -> Array:
+        """For each row of `others`, the row here with its label, or -1. The labels here must be distinct."""
+        if others.names is not None:
+            return arrays.take(_positions(others.names, self.text()), others.codes)
+        if self.names is not None:
+            return _positions(others.text(), self.text())
+        if (size := int(max(self.codes.max(initial=0), others.codes.max(initial=0))) + 1) > _roomy(len(self)):
+            return _positions(others.series(), self.series())
+        rows = np.full(size, -1, np.int32)
+        rows[self.codes] = np.arange(len(self), dtype=np.int32)
+        return arrays.take(rows, others.codes)
+
+
+def pick(values: Array, rows: Array | slice) -> Array:
+    """Some rows, given as a slice, a mask or their numbers."""
+    return arrays.take(values, rows) if isinstance(rows, np.ndarray) and rows.dtype == np.int32 else values[rows]
+
+
+def _positions(values: pl.Series, distinct: pl.Series) -> Array:
+    known = distinct.to_frame("value").with_row_index("row")
+    return _codes(
+        values.to_frame("value").join(known, "value", "left", maintain_order="left")["row"].cast(pl.Int32).fill_null(-1)
+    )
+
+
+def _roomy(count: int) -> int:
+    """The largest table indexed by id that is worth its memory, for this many ids."""
+    return 2**22 + 2 * count
+
+
+def _dense(columns: Sequence[Array], size: int) -> tuple[Array, list[Array]]:
+    """The distinct numbers in order, and the columns as positions among them."""
+    table = np.zeros(size, np.int32)
+    for column in columns:
+        arrays.tally(column, table)
+    used = np.flatnonzero(table).astype(np.int32)
+    table[used] = np.arange(len(used), dtype=np.int32)
+    return used, [arrays.take(table, column) for column in columns]
+
+
+def number(columns: Sequence[Labels], kind: IdKind = IdKind.TEXT) -> tuple[Labels, list[Array]]:
+    """Dense numbers, private to a task: the distinct labels in order, and each column as positions among them."""
+    if kind == IdKind.INTEGER and all(column.names is None for column in columns):
+        codes = [column.codes for column in columns]
+        size = max((int(column.max(initial=0)) for column in codes), default=0) + 1
+        if size <= _roomy(sum(map(len, codes))):
+            used, codes = _dense(codes, size)
+            return Labels(used), codes
+    columns = [_named(column) for column in columns]
+    names = pl.concat([column.names for column in columns] or [pl.Series(dtype=pl.String)])  # type: ignore[type-var]
+    ordered = names.unique().to_frame("id").sort(id_order(pl.col("id"), kind)).to_series()
+    ends = np.cumsum([len(column.names) for column in columns], dtype=np.int64)  # type: ignore[arg-type]
+    positions = np.split(_positions(names, ordered), ends)
+    return Labels.each(ordered), [
+        arrays.take(new, column.codes) for new, column in zip(positions, columns, strict=False)
+    ]
+
+
+def _named(column: Labels) -> Labels:
+    if column.names is not None:
+        return column.compact()
+    names = column.series().unique()
+    return Labels(_positions(column.series(), names), names.cast(pl.String))
+
+
+@dataclass(frozen=True)
+class Lists:
+    """A list of labels per row. Taking rows copies no items."""
+
+    starts: Array
+    lengths: Array
+    items: Labels
+
+    @classmethod
+    def of(cls, lengths: Array, items: Labels) -> "Lists":
+        return cls(np.cumsum(lengths, dtype=np.int64) - lengths, lengths, items)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, rows: Array | slice) -> "Lists":
+        return Lists(pick(self.starts, rows), pick(self.lengths, rows), self.items)
+
+    @property
+    def nbytes(self) -> int:
+        return (
+            self.starts.nbytes
+            + self.lengths.nbytes
+            + self.items.nbytes * int(self.lengths.sum()) // max(len(self.items), 1)
+        )
+
+    def flat(self) -> Labels:
+        return self.items[arrays.ranges(self.starts, self.lengths)]

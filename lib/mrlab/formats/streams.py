@@ -1,0 +1,118 @@
+"""An input file's bytes: cut out of its pack, and unpacked if it is compressed."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, cast
+
+from mrlab.errors import MrlabError, at
+from mrlab.formats.storage import InputFile, filesystem
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MOST_EXPANSION = 200  # text compresses about fourfold, logs twentyfold
+ALWAYS_UNPACKED = 256 * 2**20
+COMPRESSED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$", re.IGNORECASE)
+MAGIC = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bzip2>BZh[1-9](1AY&SY|\x17rE8P))|(?P<xz>\xfd7zXZ\0)|(?P<zstd>\(\xb5/\xfd)")
+UNPACKERS: dict[str, Callable[[BinaryIO], Any]] = {
+    "gzip": gzip.open,
+    "bzip2": bz2.open,
+    "xz": lzma.open,
+    "zstd": zstd.open,
+}
+
+
+class Window(io.RawIOBase):
+    """The part of a stream that is one input file."""
+
+    def __init__(self, stream: BinaryIO, file: InputFile) -> None:
+        self.stream, self.file = stream, file
+        self.seek(0)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, position: int, whence: int = io.SEEK_SET) -> int:
+        self.position: int = position + (0, getattr(self, "position", 0), self.file.size)[whence]
+        self.stream.seek(self.file.offset + self.position)
+        return self.position
+
+    def read(self, size: int | None = -1) -> bytes:
+        left = max(self.file.size - self.position, 0)
+        wanted = left if size is None or size < 0 else min(size, left)
+        data = self.stream.read(wanted) if wanted else b""
+        if len(data) < wanted:
+            raise at(self.file.name, None, "it shrank while it was read; run again when nothing is writing to it")
+        self.position += len(data)
+        return data
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        memoryview(buffer).cast("B")[: len(data)] = data
+        return len(data)
+
+
+def check_expansion(name: str, packed: int, unpacked: int) -> None:
+    if unpacked > max(ALWAYS_UNPACKED, packed * MOST_EXPANSION):
+        raise at(name, None, f"it unpacks to over {MOST_EXPANSION} times its size; if that is right, unpack it first")
+
+
+@contextmanager
+def open_stored(file: InputFile) -> Iterator[BinaryIO]:
+    """A seekable reader of the file's bytes as they are stored."""
+    try:
+        stream = filesystem(file.location).open(file.location)
+    except OSError as error:
+        raise at(file.name, None, f"cannot be read ({error.strerror}); check that it is there and readable") from error
+    with stream:
+        yield cast(BinaryIO, Window(stream, file))
+
+
+def _compression(stream: BinaryIO) -> str | None:
+    match = MAGIC.match(stream.read(10))
+    stream.seek(0)
+    return match and match.lastgroup
+
+
+def is_compressed(file: InputFile) -> bool:
+    with open_stored(file) as stream:
+        return _compression(stream) is not None
+
+
+def read_chunks(file: InputFile, size: int, start: int = 0, end: int | None = None) -> Iterator[bytes]:
+    """The file's content in chunks. A range is only for a file that is not compressed."""
+    with open_stored(file) as stream:
+        codec = None if start else _compression(stream)
+        if codec is None:
+            end = file.size if end is None else end
+            stream.seek(start)
+            yield from (stream.read(min(size, end - position)) for position in range(start, end, size))
+            return
+        total = 0
+        try:
+            with UNPACKERS[codec](stream) as unpacked:
+                while chunk := unpacked.read(size):
+                    check_expansion(file.name, stream.tell(), total := total + len(chunk))
+                    yield chunk
+        except MrlabError:
+            raise
+        except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+            raise at(file.name, None, f"the {codec} data is damaged or cut short ({error}); get it again") from error
+
+
+def suffix(file: InputFile) -> str:
+    """The extension under any compression, as in `.csv` for `links.CSV.gz`."""
+    _, dot, extension = COMPRESSED_SUFFIX.sub("", file.name).rpartition("/")[2].rpartition(".")
+    return dot + extension.lower() if dot else ""

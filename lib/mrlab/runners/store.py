@@ -1,0 +1,114 @@
+"""Side files: named sequences of blocks that tasks leave for later tasks and for the driver."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Protocol
+
+from mrlab.formats.blocks import Block
+from mrlab.formats.storage import base_name, filesystem
+from mrlab.scratch import Scratch
+
+
+class Store(Protocol):
+    """Names are `folder/name`, and follow from what a task was given, so a task that runs twice is harmless."""
+
+    def put(self, name: str, blocks: Iterable[Block]) -> None: ...
+
+    def get(self, name: str) -> Iterator[Block]: ...
+
+    def names(self, folder: str) -> list[str]: ...
+
+    def drop(self, name: str) -> None:
+        """Remove a side file or a folder of them."""
+
+
+class FolderStore:
+    """Side files on disk or in HDFS, each block behind its length."""
+
+    def __init__(self, location: str) -> None:
+        self.location, self.files = location, filesystem(location)
+
+    def put(self, name: str, blocks: Iterable[Block]) -> None:
+        with self.files.create(f"{self.location}/{name}") as file:
+            for block in blocks:
+                encoded = block.encode()
+                file.write(len(encoded).to_bytes(8))
+                file.write(encoded)
+
+    def get(self, name: str) -> Iterator[Block]:
+        position = 0
+        while True:
+            # Opened for each block: a merge reads more side files at once than a process may keep open.
+            with self.files.open(f"{self.location}/{name}") as file:
+                file.seek(position)
+                size = int.from_bytes(file.read(8))
+                if not size:
+                    return
+                block = Block.decode(file.read(size))
+            position += 8 + size
+            yield block
+
+    def names(self, folder: str) -> list[str]:
+        location = f"{self.location}/{folder}"
+        names = [base_name(e.location) for e in self.files.entries(location)] if self.files.stat(location) else []
+        return sorted(f"{folder}/{name}" for name in names if not name.startswith((".", "_")))
+
+    def drop(self, name: str) -> None:
+        self.files.remove(f"{self.location}/{name}")
+
+
+class MemoryStore:
+    """Keeps side files as they are while they fit a budget, and spills the others to a scratch folder."""
+
+    def __init__(self, budget: int) -> None:
+        self.room = budget
+        self._held: dict[str, tuple[list[Block], int]] = {}
+        self._spilled: set[str] = set()
+        self._scratch = Scratch()
+        self._lock = threading.RLock()
+
+    @cached_property
+    def _disk(self) -> FolderStore:
+        return FolderStore(str(self._scratch.path))
+
+    def put(self, name: str, blocks: Iterable[Block]) -> None:
+        blocks = list(blocks)
+        size = sum(block.nbytes for block in blocks)
+        with self._lock:
+            self._drop_file(name)
+            if size <= self.room:
+                self._held[name] = blocks, size
+                self.room -= size
+                return
+            disk = self._disk
+        disk.put(name, blocks)
+        self._spilled.add(name)
+
+    def get(self, name: str) -> Iterator[Block]:
+        return iter(self._held[name][0]) if name in self._held else self._disk.get(name)
+
+    def names(self, folder: str) -> list[str]:
+        with self._lock:
+            return sorted(name for name in [*self._held, *self._spilled.copy()] if name.startswith(f"{folder}/"))
+
+    def drop(self, name: str) -> None:
+        with self._lock:
+            for file in [name] if name in self._held or name in self._spilled else self.names(name):
+                self._drop_file(file)
+
+    def retain(self, names: Iterable[str]) -> None:
+        """Remove all other side files."""
+        for name in {*self._held, *self._spilled}.difference(names):
+            self._drop_file(name)
+
+    def _drop_file(self, name: str) -> None:
+        self.room += self._held.pop(name, ([], 0))[1]
+        if name in self._spilled:
+            self._spilled.remove(name)
+            self._disk.drop(name)
+
+    def close(self) -> None:
+        self._held.clear()
+        self._spilled.clear()
+        self._scratch.close()
