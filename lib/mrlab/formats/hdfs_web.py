@@ -1,0 +1,202 @@
+"""WebHDFS, through the `hdfs` package, with the time-outs, retries and whole-file writes that it lacks."""
+
+import io
+import os
+import posixpath
+import time
+import uuid
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import requests
+import urllib3
+from hdfs import HdfsError, InsecureClient
+
+from mrlab.errors import MrlabError
+
+T = TypeVar("T")
+FileStatus = dict[str, Any]
+
+TIMEOUT = (4, 120)
+# Until a NameNode misses a dead DataNode, it goes on sending a share of all transfers there.
+RETRY_SECONDS = 10
+NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError)
+PASSING_FAULTS = {
+    "BlockMissingException",
+    "ConnectException",
+    "EOFException",
+    "IOException",
+    "RetriableException",
+    "SocketException",
+    "StandbyException",
+}
+
+
+class Unreachable(MrlabError):
+    """A server of the cluster did not answer. Another attempt may succeed."""
+
+    @classmethod
+    def at(cls, what: str, urls: Iterable[str], error: BaseException, remedy: str | None = None) -> "Unreachable":
+        remedy = remedy or "check that it runs, and that this machine can reach that address"
+        if isinstance(error, requests.exceptions.SSLError):
+            remedy = "set REQUESTS_CA_BUNDLE to the cluster's certificate"
+        while deeper := error.__cause__ or error.__context__:
+            error = deeper
+        addresses = ", ".join(urlsplit(url).netloc for url in urls)
+        return cls(f"cannot reach {what} at {addresses} ({getattr(error, 'strerror', None) or error}); {remedy}")
+
+
+def new_session() -> requests.Session:
+    session = requests.Session()
+    session.trust_env = False  # like Hadoop's own client, send no data through a web proxy
+    session.verify = os.environ.get("REQUESTS_CA_BUNDLE") or True
+    return session
+
+
+class WebHdfs(InsecureClient):
+    """Paths are absolute, and mean what they say. The methods here may be called from several threads."""
+
+    def __init__(self, urls: list[str], user: str, remedy: str | None = None) -> None:
+        super().__init__(";".join(urls), user=user, timeout=TIMEOUT, session=new_session())
+        self._remedy = remedy  # for a NameNode that does not answer
+
+    def resolve(self, hdfs_path: str) -> str:
+        return posixpath.normpath(hdfs_path)
+
+    def stat(self, path: str) -> FileStatus | None:
+        with suppress(FileNotFoundError):
+            return self.retried(path, lambda: self.status(path))
+        return None
+
+    def children(self, folder: str) -> dict[str, FileStatus]:
+        """By name. A missing folder has none."""
+        with suppress(FileNotFoundError):
+            listing = self.retried(folder, lambda: self._list_status(folder).json())
+            return {status["pathSuffix"]: status for status in listing["FileStatuses"]["FileStatus"]}
+        return {}
+
+    def make_folder(self, path: str, permission: str | None = None) -> None:
+        self.retried(path, lambda: self.makedirs(path, permission))
+
+    def remove(self, path: str) -> None:
+        self.retried(path, lambda: self.delete(path, recursive=True))
+
+    def move(self, source: str, target: str, replace: bool = False) -> None:
+        """One atomic step. It never moves `source` into a folder at `target`, as a plain rename would."""
+        mode = "OVERWRITE" if replace else "NONE"
+        self.retried(target, lambda: self._rename(source, destination=target, renameoptions=mode))
+
+    def touch(self, path: str) -> None:
+        self.retried(path, lambda: self.set_times(path, access_time=int(time.time() * 1000)))
+
+    def put(self, path: str, content: bytes | Callable[[], Iterable[bytes]], via: str | None = None) -> None:
+        """Write a file that appears whole or not at all, through a hidden one in the folder `via`, or beside it.
+
+        A function as `content` is called anew for each attempt.
+        """
+
+        def attempt() -> str:
+            partial = posixpath.join(via or posixpath.dirname(path), f".{uuid.uuid4().hex}.part")
+            try:
+                self.write(partial, content if isinstance(content, bytes) else iter(content()))
+            except BaseException:
+                with suppress(HdfsError, *NETWORK_ERRORS):
+                    self.delete(partial)
+                raise
+            return partial
+
+        self.move(self.retried(path, attempt), path, replace=True)
+
+    def get(self, path: str) -> bytes:
+        return self.retried(path, lambda: self._open(path).content)
+
+    def open(self, path: str) -> io.BufferedReader:
+        size = self.retried(path, lambda: self.status(path))["length"]
+        return io.BufferedReader(_Download(self, path, size), 2**16)
+
+    def retried(self, path: str, action: Callable[[], T]) -> T:
+        """Repeat an action past the faults that pass; turn the others into one line."""
+        deadline, pause = None, 0.01
+        while True:
+            try:
+                return action()
+            except (HdfsError, *NETWORK_ERRORS) as error:
+                problem, passing = self._explain(path, error)
+            deadline = deadline or time.monotonic() + RETRY_SECONDS
+            if not passing or time.monotonic() > deadline:
+                raise problem
+            time.sleep(pause)
+            pause = min(2 * pause, 0.5)
+
+    def _explain(self, path: str, error: Exception) -> tuple[Exception, bool]:
+        """The error to raise, and whether another attempt may help."""
+        if isinstance(error, HdfsError):
+            reason = str(error.message).partition("\n")[0]
+            if error.exception == "FileNotFoundException":
+                return FileNotFoundError(2, "No such file or folder", f"hdfs://{path}"), False
+            passing = error.exception in PASSING_FAULTS
+            return (Unreachable if passing else MrlabError)(f"hdfs://{path}: {reason}"), passing
+        url = getattr(getattr(error, "request", None), "url", None)
+        if not url:
+            return Unreachable(f"hdfs://{path}: the transfer broke off ({error}); check the DataNodes"), True
+        if any(url.startswith(f"{namenode.lower()}/") for namenode in self.urls):
+            return Unreachable.at("the NameNode", self.urls, error, self._remedy), len(self.urls) > 1
+        return Unreachable.at(f"the DataNode for hdfs://{path}", [url], error), True
+
+
+class _Download(io.RawIOBase):
+    """One connection serves consecutive reads. A seek, or a DataNode's death, opens another where it left off."""
+
+    def __init__(self, client: WebHdfs, path: str, size: int) -> None:
+        self._client, self._path, self._size = client, path, size
+        self._position = 0
+        self._response: requests.Response | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._size)[whence]
+        if position != self._position:
+            self._hang_up()
+            self._position = position
+        return position
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def readall(self) -> bytes:
+        return b"".join(iter(lambda: self._read(self._size), b""))
+
+    def close(self) -> None:
+        self._hang_up()
+        super().close()
+
+    def _read(self, count: int) -> bytes:
+        count = min(count, self._size - self._position)
+        data = self._client.retried(self._path, lambda: self._receive(count)) if count > 0 else b""
+        self._position += len(data)
+        return data
+
+    def _receive(self, count: int) -> bytes:
+        try:
+            if self._response is None:
+                self._response = self._client._open(self._path, offset=self._position)
+            if data := self._response.raw.read(count):
+                return data
+            raise urllib3.exceptions.ProtocolError("the file ended early")
+        except BaseException:
+            self._hang_up()
+            raise
+
+    def _hang_up(self) -> None:
+        if self._response is not None:
+            self._response.close()
+            self._response = None

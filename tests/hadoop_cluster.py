@@ -1,0 +1,47 @@
+"""A real three-node cluster for the tests, in a folder and on ports of its own."""
+
+import os
+import random
+import shutil
+import socket
+from contextlib import ExitStack, contextmanager
+
+import pytest
+from conftest import require
+
+import mrlab.cluster
+
+
+def free_ports(count=6):
+    """The first of some free ports in a row, below those that the system hands out."""
+    while True:
+        first = random.SystemRandom().randrange(22000, 32000)
+        try:
+            with ExitStack() as held:
+                for port in range(first, first + count):
+                    held.enter_context(socket.create_server(("127.0.0.1", port)))
+        except OSError:
+            continue
+        return first
+
+
+@contextmanager
+def private_cluster(folder):
+    """Point mrlab at a stopped cluster in `folder`, and stop it afterwards."""
+    require(os.name == "posix" and shutil.which("java") and shutil.which("mvn"), "Hadoop needs Java and Maven")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MRLAB_CLUSTER_DIR", str(folder))
+        patch.setenv("MRLAB_CLUSTER_PORT", str(free_ports()))
+        for name in ("HADOOP_HOME", "HADOOP_CONF_DIR", "HADOOP_USER_NAME"):
+            patch.delenv(name, raising=False)
+        try:
+            yield
+        finally:
+            mrlab.cluster.down()
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """The cluster's `Status` at its start. A test that resizes or harms it calls `mrlab.cluster.up(3)` afterwards."""
+    with private_cluster(tmp_path_factory.mktemp("hadoop") / "a cluster"):
+        yield mrlab.cluster.up(3)
