@@ -1,6 +1,5 @@
 """Downloads and unpacks files within limits of time and size, and checks what came."""
 
-import gzip
 import shutil
 import time
 import zipfile
@@ -15,6 +14,8 @@ from tqdm.auto import tqdm
 from mrlab import __version__
 from mrlab.catalog.shelf import sha256
 from mrlab.errors import MrlabError, excerpt, unknown
+from mrlab.formats.lines import Lines, Piece
+from mrlab.formats.storage import InputFile
 
 SILENCE_SECONDS = 30.0
 TOTAL_SECONDS = 3600.0
@@ -124,8 +125,8 @@ def check_digest(path: Path, expected: str) -> None:
 def check_counts(path: Path, nodes: int | None, edges: int | None) -> None:
     """Compare a graph with its published size."""
     names, links = set(), 0
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as lines:
-        for line in lines:
+    for chunk in Lines(Piece.whole(InputFile(path.name, str(path), path.stat().st_size, 0))):
+        for line in chunk.splitlines():
             if not line.startswith(b"#") and (ids := line.replace(b",", b" ").split()):
                 names.update(ids)
                 links += len(ids) - 1

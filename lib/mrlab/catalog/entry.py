@@ -1,5 +1,6 @@
 """One entry of a catalog, checked field by field."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -9,7 +10,8 @@ from mrlab.catalog.origins import Download, Generated, OwnPath
 from mrlab.errors import MrlabError, at, unknown
 
 KINDS = ("text", "graph")
-COMMON_FIELDS = ("kind", "description", "options")
+# These may name a file, which is then found from the catalog, like `path`.
+FILE_OPTIONS = {"stop_words", "users", "personalize", "start"}
 ORIGINS: dict[str, type[OwnPath | Generated | Download]] = {"path": OwnPath, "generator": Generated, "url": Download}
 
 
@@ -53,7 +55,8 @@ def parse_entry(name: str, written: Any, catalog: Path, project: Path | None) ->
         if kind not in KINDS:
             raise MrlabError("it must say what it holds; write `kind: text` or `kind: graph`")
         description = " ".join(str(written.get("description", "")).split())
-        return Entry(name, kind, description, _options(written.get("options") or {}), origin, catalog, project)
+        options = _options(written.get("options") or {}, catalog.parent)
+        return Entry(name, kind, description, options, origin, catalog, project)
     except MrlabError as error:
         raise at(str(catalog), None, f"data set {name}: {error}") from None
 
@@ -62,21 +65,23 @@ def _origin(written: Any) -> OwnPath | Generated | Download:
     named = [key for key in ORIGINS if key in written] if isinstance(written, dict) else []
     if len(named) != 1:
         raise MrlabError(f"it must say where its data comes from; give exactly one of {', '.join(ORIGINS)}")
-    origin = ORIGINS[named[0]]
-    return origin.parse({key: value for key, value in written.items() if key not in COMMON_FIELDS})
+    return ORIGINS[named[0]].parse(written)
 
 
-def _options(written: Any) -> dict[str, Any]:
+def _options(written: Any, folder: Path) -> dict[str, Any]:
     if not isinstance(written, dict):
         raise MrlabError("options must be names with values; write them as `options: {ngrams: 2}`")
     if not written:
         return {}
     from mrlab.options import JOB_OPTIONS, RunOptions
 
-    # How and where to run is the caller's choice, not the data's.
-    run_options = {field.name for field in fields(RunOptions)} - {"encoding"}
+    # Where to run and what to write are the caller's choice, not the data's.
+    run_options = {"summary", *(field.name for field in fields(RunOptions))} - {"encoding"}
     known = {field.name for options in JOB_OPTIONS.values() for field in fields(options)} - run_options
     options = {name.replace("-", "_"): value for name, value in written.items()}
     for name in options.keys() - known:
         raise unknown("option", name, known)
+    for name in options.keys() & FILE_OPTIONS:
+        if isinstance(options[name], str) and os.path.isfile(file := folder / options[name]):  # noqa: PTH113
+            options[name] = str(file)
     return options

@@ -13,6 +13,8 @@ from urllib.parse import unquote, urlsplit
 from mrlab import __version__
 from mrlab.errors import MrlabError, unknown
 
+COMMON_FIELDS = ("kind", "description", "options")
+
 
 @dataclass(frozen=True)
 class OwnPath:
@@ -109,7 +111,10 @@ class Download:
         else:
             _allow(written, ["url", *types])
             url = _address(_text(written, "url"))
-        return cls(url, **_typed(written, types))
+        download = cls(url, **_typed(written, types))
+        if not download.suffix and written.keys() & {"nodes", "edges"}:
+            raise MrlabError("nodes and edges are counted in one file; name the archive's `member`")
+        return download
 
     @property
     def is_archive(self) -> bool:
@@ -153,7 +158,7 @@ class Download:
 
 
 def _allow(written: dict[str, Any], allowed: Iterable[str]) -> None:
-    known = {"kind", "description", "options", *allowed}
+    known = {*COMMON_FIELDS, *allowed}
     for key in written.keys() - known:
         raise unknown("field", key, known)
 

@@ -36,7 +36,7 @@ def documents(out: Path, scale: float = 1, seed: int = 0, alphabet: str = string
     lengths = _lengths(rng, round(20_000 * scale), 148, spread=0.5) + 5
     texts = np.split(_draw_ranks(rng, lengths.sum()), lengths.cumsum())[:-1]
     for copy in np.flatnonzero(rng.random(len(texts)) < 0.1):
-        original = texts[rng.integers(max(copy, 1))]
+        original = texts[rng.integers(copy or 1)]
         kept = rng.random(len(original)) >= rng.uniform(0, 0.3)
         texts[copy] = np.where(kept, original, _draw_ranks(rng, len(original)))
     with out.open("w", encoding="utf-8", newline="\n") as file:
