@@ -165,7 +165,7 @@ def test_runs_at_the_same_time_make_the_data_once(project, monkeypatch):
     [
         ("mine: {kind: text, path: a, url: b}", "exactly one of path, generator, url"),
         ("mine: a.txt", "exactly one of"),
-        ("mine: {path: a}", "kind: text"),
+        ("mine: {path: a}", "line 2: .*kind: text"),
         ("mine: {kind: text, path: a, descripton: b}", "did you mean 'description'"),
         ("mine: {kind: text, path: [a, b]}", "one value"),
         ("mine: {kind: text, path: 'hdfs:///a'}", "local disk"),
@@ -177,6 +177,7 @@ def test_runs_at_the_same_time_make_the_data_once(project, monkeypatch):
         ("mine: {kind: text, generator: documents, scale: 0}", "came out empty"),
         ("mine: {kind: text, url: books.txt}", "use `path`"),
         ("../mine: {kind: text, path: a}", "cannot be a name"),
+        ("mine: {kind: text, path: a}\n  mine: {kind: text, path: b}", "line 3: mine is given twice"),
         ("mine: {kind: text", "line 3"),
         ("\nmine: {kind: text, path: a}", "indent each name"),
         ("\nversion: 2", "upgrade"),

@@ -64,7 +64,7 @@ class Site(ThreadingHTTPServer):
 def site(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (tmp_path / "datasets").mkdir()
-    (tmp_path / "datasets" / "catalog.yml").touch()
+    (tmp_path / "datasets" / "catalog.yml").write_text("datasets:")
     with Site(tmp_path) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server

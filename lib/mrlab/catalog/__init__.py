@@ -5,11 +5,11 @@ Every job asks here whether its input is a name, so looking up imports no numeri
 
 import re
 from pathlib import Path
-from typing import Any
 
 from mrlab.catalog.entry import Entry, parse_entry
-from mrlab.errors import at, unknown
+from mrlab.errors import unknown
 from mrlab.project import CATALOG, find_root, template
+from mrlab.written import Written
 
 __all__ = ["Entry", "entries", "get", "lookup", "names"]
 
@@ -24,7 +24,7 @@ def lookup(name: str, start: str | Path | None = None) -> Entry | None:
         return None
     root = find_root(start)
     declared = _declarations(root).get(name)
-    return parse_entry(name, *declared, root) if declared else None
+    return parse_entry(name, declared, root) if declared else None
 
 
 def names(start: str | Path | None = None) -> list[str]:
@@ -35,7 +35,7 @@ def names(start: str | Path | None = None) -> list[str]:
 def entries(start: str | Path | None = None) -> list[Entry]:
     """Every entry, in the catalogs' order."""
     root = find_root(start)
-    return [parse_entry(name, *declared, root) for name, declared in _declarations(root).items()]
+    return [parse_entry(name, declared, root) for name, declared in _declarations(root).items()]
 
 
 def get(name: str, start: str | Path | None = None) -> Path:
@@ -46,30 +46,21 @@ def get(name: str, start: str | Path | None = None) -> Path:
     return entry.fetch()
 
 
-def _declarations(root: Path | None) -> dict[str, tuple[Any, Path]]:
-    """Each name's fields as written, and the file that has them."""
+def _declarations(root: Path | None) -> dict[str, Written]:
+    """Each name's entry as written. The project's come last, and so win."""
     files = [template(CATALOG), *([root / CATALOG] if root else [])]
-    return {name: (fields, file) for file in dict.fromkeys(files) for name, fields in _read(file).items()}
+    return {name: entry for file in dict.fromkeys(files) for name, entry in _read(file).items()}
 
 
-def _read(file: Path) -> dict[str, Any]:
-    import yaml
-
-    try:
-        # Every value stays text until its field gives it a type: YAML's own guess reads 010 as 8 and NO as false.
-        content = yaml.load(file.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or {}
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        raise at(str(file), line, f"{error.problem}; mend the YAML") from None
-    except (yaml.YAMLError, OSError) as error:
-        raise at(str(file), None, f"{str(error).splitlines()[0]}; make it a readable UTF-8 file") from None
-    laid_out = isinstance(content, dict) and content.keys() <= {"version", "datasets"}
-    declared = content.get("datasets") or {} if laid_out else None
-    if not isinstance(declared, dict):
-        raise at(str(file), None, "a catalog has only `version` and `datasets`; indent each name under `datasets:`")
-    if content.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise at(str(file), None, f"this mrlab reads catalogs of version {FORMAT_VERSION}; upgrade it")
-    for name in declared:
+def _read(file: Path) -> dict[str, Written]:
+    content = Written.read(file).mapping()
+    version, datasets = content.pop("version", None), content.pop("datasets", None)
+    if version and version.text() != FORMAT_VERSION:
+        raise version.error(f"this mrlab reads catalogs of version {FORMAT_VERSION}; upgrade it")
+    for key, stray in content.items():
+        raise stray.error(f"{key!r} is neither `version` nor `datasets`; indent each name under `datasets:`")
+    declared = datasets.mapping() if datasets and datasets.node.value else {}
+    for name, entry in declared.items():
         if not NAME.fullmatch(name):
-            raise at(str(file), None, f"{name!r} cannot be a name; use letters, digits, - and _")
+            raise entry.error(f"{name!r} cannot be a name; use letters, digits, - and _")
     return declared

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.catalog.origins import Download, Generated, OwnPath
-from mrlab.errors import MrlabError, at, unknown
+from mrlab.errors import MrlabError, unknown
+from mrlab.written import Written
 
 KINDS = ("text", "graph")
 # These may name a file, which is then found from the catalog, like `path`.
@@ -23,7 +24,8 @@ class Entry:
     options: Mapping[str, Any]
     """Job options that the data calls for, as text. A job takes those that it has, unless the caller gives them."""
     origin: OwnPath | Generated | Download
-    catalog: Path
+    folder: Path
+    """Of the catalog that has this entry."""
     project: Path | None
 
     def fetch(self) -> Path:
@@ -32,7 +34,7 @@ class Entry:
 
         try:
             if isinstance(self.origin, OwnPath):
-                return self.origin.find(self.catalog.parent)
+                return self.origin.find(self.folder)
             return shelf.obtain(self.name, self.origin, self.project)
         except MrlabError as error:
             raise MrlabError(f"data set {self.name}: {error}") from None
@@ -42,29 +44,27 @@ class Entry:
         from mrlab.catalog import shelf
 
         if isinstance(self.origin, OwnPath):
-            return "ready" if self.origin.exists(self.catalog.parent) else "missing"
+            return "ready" if self.origin.exists(self.folder) else "missing"
         if shelf.find(self.name, self.origin, self.project):
             return "ready"
         return "to generate" if isinstance(self.origin, Generated) else "to download"
 
 
-def parse_entry(name: str, written: Any, catalog: Path, project: Path | None) -> Entry:
-    try:
+def parse_entry(name: str, declared: Written, project: Path | None) -> Entry:
+    written, folder = declared.plain(), Path(declared.file).parent
+    with declared.blamed():
         origin = _origin(written)
-        kind = written.get("kind")
-        if kind not in KINDS:
-            raise MrlabError("it must say what it holds; write `kind: text` or `kind: graph`")
-        description = " ".join(str(written.get("description", "")).split())
-        options = _options(written.get("options") or {}, catalog.parent)
-        return Entry(name, kind, description, options, origin, catalog, project)
-    except MrlabError as error:
-        raise at(str(catalog), None, f"data set {name}: {error}") from None
+        if written.get("kind") not in KINDS:
+            raise MrlabError("the entry must say what it holds; write `kind: text` or `kind: graph`")
+        options = _options(written.get("options") or {}, folder)
+    description = " ".join(str(written.get("description") or "").split())
+    return Entry(name, written["kind"], description, options, origin, folder, project)
 
 
 def _origin(written: Any) -> OwnPath | Generated | Download:
     named = [key for key in ORIGINS if key in written] if isinstance(written, dict) else []
     if len(named) != 1:
-        raise MrlabError(f"it must say where its data comes from; give exactly one of {', '.join(ORIGINS)}")
+        raise MrlabError(f"the entry must say where its data comes from; give exactly one of {', '.join(ORIGINS)}")
     return ORIGINS[named[0]].parse(written)
 
 
