@@ -17,6 +17,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     up.set_defaults(handler=_up)
     actions.add_parser("status", help="ask the cluster that jobs would use about itself").set_defaults(handler=_status)
     actions.add_parser("down", help="stop the cluster; HDFS keeps its contents").set_defaults(handler=_down)
+    actions.add_parser("clean", help="remove your uploads from the cluster's HDFS").set_defaults(handler=_clean)
 
 
 def _up(arguments: argparse.Namespace) -> None:
@@ -44,6 +45,12 @@ def _down(_: argparse.Namespace) -> None:
 
     cluster.down()
     print("mrlab's cluster is stopped.")
+
+
+def _clean(_: argparse.Namespace) -> None:
+    from mrlab.runners.hadoop import remove_uploads
+
+    print(f"Removed {remove_uploads() / 10**6:.1f} MB of uploads.")
 
 
 def _show(status: "Status") -> None:

@@ -15,21 +15,27 @@ USUAL_PORTS = {"hdfs_web": 9870, "yarn_web": 8088, "hdfs": 8020, "scheduler": 80
 DAEMON_MB = 300
 
 # Hadoop's processes live for seconds or sit idle, so a quick start matters more than peak speed.
-JVM_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true")
+JVM_OPTIONS = (
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    "-XX:MetaspaceSize=256m",
+    "-Djava.net.preferIPv4Stack=true",
+)
 
 # Hadoop's own intervals suit thousands of nodes; here they would be most of a step's time.
 QUICK: Settings = {
-    "dfs.namenode.safemode.extension": 0,
-    "dfs.client.block.write.locateFollowingBlock.initial.delay.ms": 10,
-    "dfs.client.block.write.locateFollowingBlock.retries": 12,
-    "mapreduce.client.submit.file.replication": 2,
-    "mapreduce.job.reduce.slowstart.completedmaps": 1.0,
-    "mapreduce.map.speculative": False,
-    "mapreduce.reduce.speculative": False,
     "mapreduce.client.completion.pollinterval": 50,
     "mapreduce.client.progressmonitor.pollinterval": 50,
     "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": 50,
     "yarn.client.application-client-protocol.poll-interval-ms": 50,
+    "dfs.client.block.write.locateFollowingBlock.initial.delay.ms": 10,
+    "dfs.client.block.write.locateFollowingBlock.retries": 12,
+    "dfs.namenode.safemode.extension": 0,
+    "mapreduce.client.submit.file.replication": 2,
+    "mapreduce.job.reduce.slowstart.completedmaps": 1.0,
+    "mapreduce.map.speculative": False,
+    "mapreduce.reduce.speculative": False,
     "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": 100,
     "yarn.scheduler.capacity.node-locality-delay": 0,
 }
@@ -92,8 +98,8 @@ class Network:
             "yarn.resourcemanager.resource-tracker.address": f"{manager}:{self.ports['tracker']}",
             "yarn.resourcemanager.webapp.address": f"{manager}:{self.ports['yarn_web']}",
             "yarn.resourcemanager.admin.address": f"{manager}:0",
-            # There is no history server. Hadoop ignores an empty value, but not one that expands to nothing.
-            "mapreduce.jobhistory.address": "${env.MRLAB_HISTORY_SERVER:-}",
+            # There is no history server. Were this empty, a late client would take a failed job for a good one.
+            "mapreduce.jobhistory.address": f"{manager}:0",
             # Each job's master listens on every interface, whatever is set here; this policy turns other hosts away.
             "hadoop.security.authorization": True,
             "security.service.authorization.default.hosts": self.subnet,

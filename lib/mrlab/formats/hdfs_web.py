@@ -20,6 +20,8 @@ T = TypeVar("T")
 FileStatus = dict[str, Any]
 
 TIMEOUT = (4, 120)
+READ_AHEAD = 4 * 2**20
+LARGEST_READ = 16 * 2**20
 # Until a NameNode misses a dead DataNode, it goes on sending a share of all transfers there.
 RETRY_SECONDS = 10
 NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError)
@@ -61,6 +63,7 @@ class WebHdfs(InsecureClient):
     def __init__(self, urls: list[str], user: str, remedy: str | None = None) -> None:
         super().__init__(";".join(urls), user=user, timeout=TIMEOUT, session=new_session())
         self._remedy = remedy  # for a NameNode that does not answer
+        self._ahead: tuple[object, int, bytes] = None, 0, b""
 
     def resolve(self, hdfs_path: str) -> str:
         return posixpath.normpath(hdfs_path)
@@ -91,10 +94,12 @@ class WebHdfs(InsecureClient):
     def touch(self, path: str) -> None:
         self.retried(path, lambda: self.set_times(path, access_time=int(time.time() * 1000)))
 
-    def put(self, path: str, content: bytes | Callable[[], Iterable[bytes]], via: str | None = None) -> None:
+    def put(
+        self, path: str, content: bytes | Callable[[], Iterable[bytes]], via: str | None = None, replace: bool = True
+    ) -> None:
         """Write a file that appears whole or not at all, through a hidden one in the folder `via`, or beside it.
 
-        A function as `content` is called anew for each attempt.
+        A function as `content` is called anew for each attempt. Without `replace`, a file that is there stays.
         """
 
         def attempt() -> str:
@@ -107,14 +112,38 @@ class WebHdfs(InsecureClient):
                 raise
             return partial
 
-        self.move(self.retried(path, attempt), path, replace=True)
+        partial = self.retried(path, attempt)
+        try:
+            self.move(partial, path, replace)
+        except MrlabError:
+            self.remove(partial)
+            if replace or not self.stat(path):
+                raise
 
     def get(self, path: str) -> bytes:
         return self.retried(path, lambda: self._open(path).content)
 
     def open(self, path: str) -> io.BufferedReader:
-        size = self.retried(path, lambda: self.status(path))["length"]
-        return io.BufferedReader(_Download(self, path, size), 2**16)
+        return io.BufferedReader(_Download(self, path, self.retried(path, lambda: self.status(path))), 2**16)
+
+    def read_some(self, path: str, status: FileStatus, position: int, count: int) -> memoryview:
+        """At most `count` bytes. It reads ahead, so that neighbours in a pack of small files share a request."""
+        version, start, data = self._ahead
+        if position >= status["length"]:
+            return memoryview(b"")
+        if version != (path, status.get("fileId"), status["modificationTime"]) or not 0 <= position - start < len(data):
+            version, start = (path, status.get("fileId"), status["modificationTime"]), position
+            length = min(max(count, READ_AHEAD), status["length"] - position)
+            data = self.retried(path, lambda: self._read_exactly(path, position, length))
+            self._ahead = version, start, data
+        return memoryview(data)[position - start : position - start + count]
+
+    def _read_exactly(self, path: str, offset: int, length: int) -> bytes:
+        with self.read(path, offset, length) as stream:
+            data = stream.read()
+        if len(data) != length:
+            raise urllib3.exceptions.ProtocolError("the file ended early")
+        return data
 
     def retried(self, path: str, action: Callable[[], T]) -> T:
         """Repeat an action past the faults that pass; turn the others into one line."""
@@ -147,12 +176,9 @@ class WebHdfs(InsecureClient):
 
 
 class _Download(io.RawIOBase):
-    """One connection serves consecutive reads. A seek, or a DataNode's death, opens another where it left off."""
-
-    def __init__(self, client: WebHdfs, path: str, size: int) -> None:
-        self._client, self._path, self._size = client, path, size
+    def __init__(self, client: WebHdfs, path: str, status: FileStatus) -> None:
+        self._client, self._path, self._status = client, path, status
         self._position = 0
-        self._response: requests.Response | None = None
 
     def readable(self) -> bool:
         return True
@@ -161,42 +187,11 @@ class _Download(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        position = offset + (0, self._position, self._size)[whence]
-        if position != self._position:
-            self._hang_up()
-            self._position = position
-        return position
+        self._position = offset + (0, self._position, self._status["length"])[whence]
+        return self._position
 
     def readinto(self, buffer: Any) -> int:
-        data = self._read(len(buffer))
+        data = self._client.read_some(self._path, self._status, self._position, min(len(buffer), LARGEST_READ))
         buffer[: len(data)] = data
-        return len(data)
-
-    def readall(self) -> bytes:
-        return b"".join(iter(lambda: self._read(self._size), b""))
-
-    def close(self) -> None:
-        self._hang_up()
-        super().close()
-
-    def _read(self, count: int) -> bytes:
-        count = min(count, self._size - self._position)
-        data = self._client.retried(self._path, lambda: self._receive(count)) if count > 0 else b""
         self._position += len(data)
-        return data
-
-    def _receive(self, count: int) -> bytes:
-        try:
-            if self._response is None:
-                self._response = self._client._open(self._path, offset=self._position)
-            if data := self._response.raw.read(count):
-                return data
-            raise urllib3.exceptions.ProtocolError("the file ended early")
-        except BaseException:
-            self._hang_up()
-            raise
-
-    def _hang_up(self) -> None:
-        if self._response is not None:
-            self._response.close()
-            self._response = None
+        return len(data)
