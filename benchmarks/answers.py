@@ -67,6 +67,24 @@ class SameRows:
         return str(found.head(1).collect().row(0))
 
 
+class SamePairs(SameRows):
+    """In the `.txt` layout, a pair and its rounded score are compared as text."""
+
+    def rows(self, path: Path) -> pl.LazyFrame:
+        rows = super().rows(path)
+        if path.suffix != ".txt":
+            return rows
+        return rows.with_columns(b=pl.lit(""), similarity=pl.col("score").str.strip_prefix("Similarity: "))
+
+
+class SameLists(SameRows):
+    """In the `.txt` layout, a user's list is compared as text. Only mrlab writes the empty ones."""
+
+    def rows(self, path: Path) -> pl.LazyFrame:
+        rows = super().rows(path)
+        return rows.drop_nulls().with_columns(position=0, mutual=0) if path.suffix == ".txt" else rows
+
+
 class SameBest(SameRows):
     """The best few items (second key) of each owner (first key). Items tied for the last place may differ."""
 
@@ -92,8 +110,8 @@ class SameGroups(SameRows):
 
 COUNTS = SameRows(("word",), "count", layout=("word", "count"))
 WEIGHTS = SameRows(("document", "term"), "tfidf", layout=("document", "term", "tf", "df", "tfidf"))
-PAIRS = SameRows(("a", "b"), "similarity")
-RECOMMENDATIONS = SameRows(("user", "position", "recommended"), "mutual")
+PAIRS = SamePairs(("a", "b"), "similarity", layout=("a", "score"))
+RECOMMENDATIONS = SameLists(("user", "position", "recommended"), "mutual", layout=("user", "recommended"))
 RANKS = SameRows(("node",), "rank", RANK_TOLERANCE, layout=("node", "rank", "links"))
 DEFAULT_CHECKS = {
     "wordcount": COUNTS,

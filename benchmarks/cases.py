@@ -1,5 +1,6 @@
 """What is timed: commands that race on one input, and the check of their answers."""
 
+import json
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,7 +31,7 @@ class Case:
     name: str
     workload: Workload | OwnFiles
     contenders: Sequence[Contender]
-    """The first is set against each of the others."""
+    """Two or more: the first is set against each of the others."""
     check: Callable[[Path, Path], None] | None
     """Takes the first contender's output and another's, and raises `Failure` if they differ."""
     suffix: str = ".parquet"
@@ -47,19 +48,38 @@ class Suite:
 
 
 def python(*arguments: str | Path) -> Command:
-    return [sys.executable, *arguments]
+    return (sys.executable, *arguments)
 
 
 def mrlab(job: str, label: str = "mrlab", **options: object) -> Contender:
     """The `mrlab` command. An option's value may be a function of the input's path."""
 
     def command(source: Path, out: Path) -> Command:
-        given = resolved(options, source).items()
+        given = _resolved(options, source).items()
         flags = [f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}") for name, value in given]
         return python("-m", "mrlab", job, source, "-o", out, *flags)
 
     return Contender(label, command, warm_up=True)
 
 
-def resolved(options: dict[str, object], source: Path) -> dict[str, object]:
+def call(job: str, way: str, label: str, **options: object) -> Contender:
+    """A job called from Python, in one of the ways of `benchmarks.call`."""
+
+    def command(source: Path, out: Path) -> Command:
+        return python("-m", "benchmarks.call", way, job, source, out, json.dumps(_resolved(options, source)))
+
+    return Contender(label, command, warm_up=True, self_timed=way == "again")
+
+
+def rival(label: str, function: str, on_request: bool = False, **options: object) -> Contender:
+    """A function of `benchmarks.rivals`, named as `module.function`."""
+    module, name = function.split(".")
+
+    def command(source: Path, out: Path) -> Command:
+        return python("-m", "benchmarks.rivals", module, name, source, out, json.dumps(_resolved(options, source)))
+
+    return Contender(label, command, python("-c", f"import benchmarks.rivals.{module}"), on_request)
+
+
+def _resolved(options: dict[str, object], source: Path) -> dict[str, object]:
     return {name: value(source) if callable(value) else value for name, value in options.items()}

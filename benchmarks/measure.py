@@ -1,6 +1,7 @@
 """The wall time and peak memory of one command, with every process that it starts."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -32,7 +33,9 @@ def measure(command: Sequence[str | Path], timeout: float = 900) -> Measurement:
     """Run a command from the project's root."""
     # On Linux a process inherits its parent's peak size, so a small process stands between.
     stopwatch = [sys.executable, "-m", "benchmarks.measure", str(timeout), *map(str, command)]
-    done = subprocess.run(stopwatch, cwd=ROOT, capture_output=True, encoding="utf-8", errors="replace")
+    # Users' imports are compiled once, not on every run.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    done = subprocess.run(stopwatch, cwd=ROOT, env=environment, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         raise Failure((done.stderr.strip() or f"exit status {done.returncode}").splitlines()[-1])
     printed, _, figures = done.stdout.rpartition("\n")

@@ -5,6 +5,7 @@ import statistics
 import sys
 import tempfile
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from benchmarks.cases import Case, Contender
@@ -63,6 +64,9 @@ def race(case: Case, settings: Settings) -> list[Outcome]:
     return [lane.outcome for lane in lanes]
 
 
+_run_once = cache(measure)
+
+
 @dataclass(frozen=True)
 class Lane:
     """One contender's part in a race."""
@@ -78,7 +82,7 @@ class Lane:
             if warm_up is True:
                 self._run()
             else:
-                measure(warm_up, self.settings.timeout)
+                _run_once(tuple(warm_up), self.settings.timeout)
         if self.case.tiny:
             self.outcome.start_up = self._run(self.case.tiny).seconds
 

@@ -34,28 +34,26 @@ def table(races: Sequence[tuple[Case, list[Outcome]]], settings: Settings) -> st
     rows = [
         [case.name, case.workload.label(settings.scale), *_figures(first), *_figures(other), *_verdict(first, other)]
         for case, (first, *others) in races
-        for other in others or [None]
+        for other in others
     ]
     shown = [n for n, column in enumerate(COLUMNS) if column != NET or any(case.tiny for case, _ in races)]
     lines = [COLUMNS, ["---"] * len(COLUMNS), *rows]
     return "\n".join("| " + " | ".join(line[n].replace("|", "\\|") for n in shown) + " |" for line in lines)
 
 
-def _figures(outcome: Outcome | None) -> list[str]:
-    if not (outcome and outcome.runs):
-        return [outcome.contender.name if outcome else "", "", ""]
+def _figures(outcome: Outcome) -> list[str]:
+    if not outcome.runs:
+        return [outcome.contender.name, "", ""]
     times = [run.seconds for run in outcome.runs]
     spread = f" ({min(times):.2f}–{max(times):.2f})" if len(times) > 1 else ""
     return [outcome.contender.name, f"{outcome.seconds:.2f}{spread}", f"{outcome.peak_bytes / 1e6:,.0f}"]
 
 
-def _verdict(first: Outcome, other: Outcome | None) -> list[str]:
+def _verdict(first: Outcome, other: Outcome) -> list[str]:
     """The ratios, which a failed or wrong run does not get, and what became of the answers."""
     for outcome in (first, other):
-        if outcome and outcome.failure:
+        if outcome.failure:
             return ["", "", "", f"FAILED, {outcome.contender.name}: {outcome.failure}"]
-    if other is None:
-        return ["", "", "", "not compared"]
     speed, memory = other.seconds / first.seconds, first.peak_bytes / other.peak_bytes
     return [f"{speed:.2f}×", _net_speed(first, other), f"{memory:.2f}×", "agree" if other.agrees else "not compared"]
 
