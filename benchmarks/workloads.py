@@ -153,4 +153,4 @@ KINDS: dict[str, Callable[[Path, float, int], None]] = {
 }
 FOLDERS = {"books", "books-short", "books-cyrillic", "books-gutenberg"}
 # However small `--scale` is, an input keeps enough to have an answer worth comparing.
-SMALLEST = {"books": 0.01, "documents": 0.01, "web": 0.0005, "social": 0.002}
+SMALLEST = {"books": 0.01, "documents": 0.01, "web": 0.0005, "social": 0.0006}

@@ -13,8 +13,8 @@ from benchmarks.measure import measure
 from benchmarks.workloads import Workload
 
 Check = Callable[[Path, Path], None]
-BOOKS, FEW_BOOKS = Workload("books", 0.2), Workload("books", 0.05)
-DOCUMENTS, SOCIAL, WEB = Workload("documents", 0.2), Workload("social", 0.01), Workload("web", 0.06)
+BOOKS, FEW_BOOKS = Workload("books", 0.3), Workload("books", 0.05)
+DOCUMENTS, SOCIAL, WEB = Workload("documents", 0.2), Workload("social", 0.005), Workload("web", 0.06)
 SKLEARN_DEFAULTS: dict[str, Any] = {"idf": "smooth", "norm": "l2"}
 
 
@@ -63,7 +63,7 @@ TEXT_CASES = [
     text("ngrams", "wordcount", FEW_BOOKS, ngrams="1-2"),
     text("analyzer-char", "wordcount", FEW_BOOKS, analyzer="char", ngrams=3),
     text("strip-accents", "wordcount", strip_accents=True),
-    text("strip-gutenberg", "wordcount", Workload("books-gutenberg", 0.2), strip_gutenberg=True),
+    text("strip-gutenberg", "wordcount", Workload("books-gutenberg", 0.3), strip_gutenberg=True),
     text("punctuation-delete", "wordcount", punctuation="delete"),
     text("top-k", "wordcount", top_k=1000),
     text("min-count", "wordcount", min_count=5),
