@@ -16,7 +16,7 @@ SYNC = bytes(range(16))
 
 
 def reader(data):
-    return Reader("f.seq", lambda offset: BytesIO(data[offset:]))
+    return Reader("f.seq", lambda: BytesIO(data))
 
 
 def read(data):

@@ -18,7 +18,7 @@ with atheris.instrument_imports(include=["mrlab"]):
 
 def read(data):
     with suppress(MrlabError):
-        reader = Reader("fuzz", lambda offset: BytesIO(data[offset:]))
+        reader = Reader("fuzz", lambda: BytesIO(data))
         for start, end in (0, len(data) // 2), (len(data) // 2, None):
             list(islice(reader.pairs(start, end), 10_000))
 

@@ -6,7 +6,7 @@ from itertools import combinations
 from mrjob.job import MRJob
 from mrjob.step import MRStep
 
-from mrlab.textbook.parsing import is_integer, links
+from mrlab.textbook.parsing import by_value, is_integer, links
 
 ALREADY_FRIENDS = 0
 
@@ -52,8 +52,8 @@ class MRFriends(MRJob):
     def keep_best(self, user: str, candidates: Iterator[list]) -> Iterator[tuple]:
         """(user, (candidate, mutual)) → (user, the best of them, ties by ascending id)"""
         mutual = dict(candidates)
-        as_id = str if self.options.text_ids or not all(map(is_integer, mutual)) else int
-        best = sorted(mutual, key=lambda other: (-mutual[other], as_id(other)))[: self.options.top_k]
+        order = str if self.options.text_ids or not all(map(is_integer, mutual)) else by_value
+        best = sorted(mutual, key=lambda other: (-mutual[other], order(other)))[: self.options.top_k]
         yield user, [(other, mutual[other]) for other in best]
 
 

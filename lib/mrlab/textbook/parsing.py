@@ -1,12 +1,12 @@
 """What the textbook jobs make of a line."""
 
+from decimal import Decimal
 from unicodedata import normalize
 
 import regex
 
 INVISIBLE = regex.compile("[\xad\u034f\u180b-\u180d\u180f\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 WORD = regex.compile(r"(?V1)[[\p{L}\p{N}]&&\p{Han}]|[\p{L}\p{N}--\p{Han}][\p{L}\p{N}\p{M}--\p{Han}]*")
-PLAIN_INTEGER = regex.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
 def words(text: str) -> list[str]:
@@ -34,4 +34,9 @@ def links(line: str) -> list[str]:
 
 
 def is_integer(name: str) -> bool:
-    return bool(PLAIN_INTEGER.fullmatch(name))
+    return bool(regex.fullmatch("[+-]?[0-9]+", name))
+
+
+def by_value(name: str) -> tuple[Decimal, str]:
+    """Orders ids that are all integers. A Decimal, because `int` refuses thousands of digits."""
+    return Decimal(name), name

@@ -1,13 +1,13 @@
 """Runs a textbook job in this process, on data in memory, and keeps what each step emits."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mrlab.errors import MrlabError, unknown
-from mrlab.textbook.parsing import is_integer
+from mrlab.textbook.parsing import by_value, is_integer
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,9 +62,12 @@ def solve(name: str, data: Mapping | Iterable, **parameters: Any) -> Solution:
     """
     cls = job_class(name)
     ids, lines = _graph_lines(data) if name in GRAPH_JOBS else _text_lines(name, dict(data))
-    id_type = int if all(map(is_integer, ids)) else str
+    order = by_value if all(map(is_integer, ids)) else str
+    is_plain = order is by_value and all(
+        len(id) <= 20 and str(int(id)) == id and -(2**63) <= int(id) < 2**63 for id in ids
+    )
     args = [f"--{key.replace('_', '-')}={value}" for key, value in parameters.items() if value is not None]
-    if name == "friends" and id_type is str:
+    if name == "friends" and order is str:
         args.append("--text-ids")
     try:
         job = cls(args)
@@ -76,7 +79,7 @@ def solve(name: str, data: Mapping | Iterable, **parameters: Any) -> Solution:
         return _trace(cls([*args, *more]), [(None, line) for line in lines] if previous is None else previous, steps)
 
     answer = job.drive(run, iter) if hasattr(job, "drive") else run([], None)
-    return Solution(_table(name, answer, id_type), steps)
+    return Solution(_table(name, _rows(name, answer, order), int if is_plain else str), steps)
 
 
 def text_line(job: str, name: object, text: str) -> str:
@@ -117,23 +120,23 @@ def _trace(job: Any, pairs: Pairs, steps: list[Step]) -> Pairs:
     return pairs
 
 
-def _rows(name: str, answer: Pairs, as_id: type) -> list[tuple]:
+def _rows(name: str, answer: Pairs, order: Callable[[str], Any]) -> list[tuple]:
     if name == "wordcount":
         return sorted(answer, key=lambda row: (-row[1], row[0]))
     if name == "tfidf":
-        return sorted(((as_id(d), term, *rest) for (d, term), rest in answer), key=lambda row: (row[1], row[0]))
+        return sorted(((*key, *value) for key, value in answer), key=lambda row: (row[1], order(row[0])))
     if name == "jaccard":
-        return [(as_id(a), as_id(b), *rest) for (a, b), rest in sorted(answer)]
+        return sorted((*key, *value) for key, value in answer)
     if name == "friends":
-        ranked = ((user, *entry) for user, best in answer for entry in enumerate(best, start=1))
-        return sorted((as_id(user), position, as_id(other), mutual) for user, position, (other, mutual) in ranked)
+        users = sorted(answer, key=lambda pair: order(pair[0]))
+        return [(user, position, *entry) for user, best in users for position, entry in enumerate(best, start=1)]
     in_degree = Counter(target for _, state in answer for target in state["links"])
-    rows = ((as_id(node), state["rank"], in_degree[node], len(state["links"])) for node, state in answer)
-    return sorted(rows, key=lambda row: (-row[1], row[0]))
+    rows = ((node, state["rank"], in_degree[node], len(state["links"])) for node, state in answer)
+    return sorted(rows, key=lambda row: (-row[1], order(row[0])))
 
 
-def _table(name: str, answer: Pairs, id_type: type) -> "pd.DataFrame":
+def _table(name: str, rows: list[tuple], id_type: type) -> "pd.DataFrame":
     import pandas as pd
 
     types = {column: id_type if kind == "id" else kind for column, kind in COLUMNS[name].items()}
-    return pd.DataFrame(_rows(name, answer, id_type), columns=list(types)).astype(types)
+    return pd.DataFrame(rows, columns=list(types)).astype(types)

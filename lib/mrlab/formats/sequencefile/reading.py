@@ -1,15 +1,14 @@
 """Reads a SequenceFile, whole or a byte range of it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from io import BytesIO
+from contextlib import AbstractContextManager, contextmanager
+from io import BufferedReader, BytesIO
 from typing import Any
 
 from mrlab.errors import MrlabError, at, excerpt
 from mrlab.formats.sequencefile.compression import CODECS
 from mrlab.formats.sequencefile.wire import (
     Damaged,
-    Stream,
     checked,
     read_exactly,
     read_int,
@@ -24,14 +23,12 @@ ESCAPE = b"\xff\xff\xff\xff"  # where a record's length would stand, it announce
 SYNC_SIZE = 16
 SCAN_SIZE = 1 << 16
 
-Opener = Callable[[int], Any]
-
 
 class Reader:
-    """`open_at(offset)` opens the file at a byte. The header is read at once; `name` is for messages."""
+    """`opener()` gives a seekable stream of the file. The header is read at once; `name` is for messages."""
 
-    def __init__(self, name: str, open_at: Opener) -> None:
-        self.name, self._open_at = name, open_at
+    def __init__(self, name: str, opener: Callable[[], AbstractContextManager[Any]]) -> None:
+        self.name, self._opener = name, opener
         with self._opened(0) as stream:
             magic = stream.read(len(MAGIC))
             if magic != MAGIC:
@@ -41,7 +38,7 @@ class Reader:
             self._unpack = self._codec(read_text(stream)) if compressed else bytes
             self.metadata = {read_text(stream): read_text(stream) for _ in range(checked(read_int(stream)))}
             self._sync = read_exactly(stream, SYNC_SIZE)
-            self._header_size = stream.position
+            self._header_size = stream.tell()
         self.key, self.value = map(self._writable, ("key", "value"), classes)
 
     def pairs(self, start: int = 0, end: int | None = None) -> Iterator[tuple[Any, Any]]:
@@ -54,14 +51,14 @@ class Reader:
             for key, value in self._records(stream, end):
                 yield parse_key(key), parse_value(value)
 
-    def _records(self, stream: "_Tracked", end: int | None) -> Iterator[tuple[bytes, bytes]]:
+    def _records(self, stream: BufferedReader, end: int | None) -> Iterator[tuple[bytes, bytes]]:
         while head := stream.read(4):
             if len(head) < 4:
                 raise Damaged("it is cut off")
             if head == ESCAPE:
                 if read_exactly(stream, SYNC_SIZE) != self._sync:
                     raise Damaged("a sync mark is wrong")
-                if end is not None and stream.position - len(ESCAPE) - SYNC_SIZE >= end:
+                if end is not None and stream.tell() - len(ESCAPE) - SYNC_SIZE >= end:
                     return
                 if self._in_blocks:
                     yield from self._block(stream)
@@ -71,7 +68,7 @@ class Reader:
                 key = read_exactly(stream, read_int(stream))
                 yield key, self._unpack(read_exactly(stream, int.from_bytes(head, signed=True) - len(key)))
 
-    def _block(self, stream: Stream) -> Iterator[tuple[bytes, bytes]]:
+    def _block(self, stream: BufferedReader) -> Iterator[tuple[bytes, bytes]]:
         count = checked(read_vint(stream))
         parts = key_sizes, keys, value_sizes, values = [BytesIO(self._unpack(read_sized(stream))) for _ in range(4)]
         for _ in range(count):
@@ -85,17 +82,17 @@ class Reader:
             while more := stream.read(SCAN_SIZE):
                 window = window[1 - len(mark) :] + more
                 if (found := window.find(mark)) >= 0:
-                    return stream.position - len(window) + found
+                    return stream.tell() - len(window) + found
         return None
 
     @contextmanager
-    def _opened(self, position: int) -> Iterator[Any]:
-        with self._open_at(position) as opened:
-            stream = _Tracked(opened, position)
+    def _opened(self, position: int) -> Iterator[BufferedReader]:
+        with self._opener() as opened, BufferedReader(opened, SCAN_SIZE) as stream:
+            stream.seek(position)
             try:
                 yield stream
             except Damaged as damage:
-                problem = f"this SequenceFile is damaged near byte {stream.position}: {damage}; copy or write it again"
+                problem = f"this SequenceFile is damaged near byte {stream.tell()}: {damage}; copy or write it again"
                 raise at(self.name, None, problem) from None
 
     def _not_readable(self, magic: bytes) -> Exception:
@@ -121,15 +118,3 @@ class Reader:
 
     def _unknown(self, what: str, name: str, instead: str) -> MrlabError:
         return at(self.name, None, f"the {what} {excerpt(name, 200)} cannot be read; rewrite the file with {instead}")
-
-
-class _Tracked:
-    """A stream that knows its place in the file, which a stream from HDFS does not."""
-
-    def __init__(self, stream: Stream, position: int) -> None:
-        self._stream, self.position = stream, position
-
-    def read(self, size: int) -> bytes:
-        data = self._stream.read(size)
-        self.position += len(data)
-        return data

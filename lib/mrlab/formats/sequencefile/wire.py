@@ -1,12 +1,8 @@
 """Java's DataInput and DataOutput, as far as SequenceFiles use them."""
 
-from typing import Protocol
+from typing import IO
 
 LARGEST = 256 << 20  # of a record or a block, packed or unpacked: a lying length must not exhaust memory
-
-
-class Stream(Protocol):
-    def read(self, size: int, /) -> bytes: ...
 
 
 class Damaged(Exception):
@@ -21,18 +17,18 @@ def checked(length: int) -> int:
     return length
 
 
-def read_exactly(stream: Stream, length: int) -> bytes:
+def read_exactly(stream: IO[bytes], length: int) -> bytes:
     data = stream.read(checked(length))
     if len(data) < length:
         raise Damaged("it is cut off")
     return data
 
 
-def read_int(stream: Stream) -> int:
+def read_int(stream: IO[bytes]) -> int:
     return int.from_bytes(read_exactly(stream, 4), signed=True)
 
 
-def read_vint(stream: Stream) -> int:
+def read_vint(stream: IO[bytes]) -> int:
     """One byte for -112 to 127; otherwise that byte gives the sign and the number of bytes that follow."""
     first = int.from_bytes(read_exactly(stream, 1), signed=True)
     if first >= -112:
@@ -42,11 +38,11 @@ def read_vint(stream: Stream) -> int:
     return ~int.from_bytes(read_exactly(stream, -120 - first))
 
 
-def read_sized(stream: Stream) -> bytes:
+def read_sized(stream: IO[bytes]) -> bytes:
     return read_exactly(stream, read_vint(stream))
 
 
-def read_text(stream: Stream) -> str:
+def read_text(stream: IO[bytes]) -> str:
     try:
         return read_sized(stream).decode()
     except UnicodeDecodeError:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Collection, Iterable
 from io import BytesIO
 from struct import Struct
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from mrlab.formats.sequencefile import taggedjson
-from mrlab.formats.sequencefile.wire import Damaged, Stream, read_exactly, read_int, read_text, read_vint, sized
+from mrlab.formats.sequencefile.wire import Damaged, read_exactly, read_int, read_text, read_vint, sized
 
 PACKAGE = "org.apache.hadoop.io."
 JSON = taggedjson.ENCODING  # stands beside the Writables' names: a Text that holds tagged JSON
@@ -14,7 +14,7 @@ JSON = taggedjson.ENCODING  # stands beside the Writables' names: a Text that ho
 
 class Writable(NamedTuple):
     type: type
-    read: Callable[[Stream], Any]
+    read: Callable[[IO[bytes]], Any]
     write: Callable[[Any], bytes] | None = None
 
     def parse(self, data: bytes) -> Any:

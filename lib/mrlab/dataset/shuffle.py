@@ -1,0 +1,189 @@
+"""Both sides of a shuffle: mappers scatter their pairs into buckets, and a reducer gathers one bucket's groups."""
+
+import pickle
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from itertools import chain, dropwhile, groupby, islice
+from operator import itemgetter, ne
+from typing import Any
+from zlib import crc32
+
+from mrlab.dataset.blocks import MOST_PAIRS
+from mrlab.dataset.keys import NOT_A_STRING, Numbering, key_text, unnamed
+from mrlab.dataset.operations import FAILURES, FlatMap, Fold, Groups, Operation, Pair, Shuffle, applied
+from mrlab.errors import MrlabError
+from mrlab.runners.records.faults import brief
+from mrlab.runners.records.runs import Chunk, Run, merge, pages, write_run
+from mrlab.runners.records.shipping import dumps
+from mrlab.scratch import Scratch
+
+EXPANSION = 8  # from the bytes of a pickle to those of its objects; small numbers and tuples come close
+KEY_COST = 250
+LONGEST_STRIDE = 2**14  # pairs between two looks at a buffer's size
+MISSING: Any = object()
+
+
+class Unhashable:
+    """Lets a list or a dict be a key in a mapper's buffer."""
+
+    def __init__(self, key: Any, text: str) -> None:
+        self.key, self.text = key, text
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Unhashable) and self.text == other.text
+
+
+class Scatter:
+    """Holds each key's values, or for a fold their total so far (in-mapper combining), while memory lasts."""
+
+    def __init__(self, shuffle: Shuffle, buckets: int, memory: int) -> None:
+        self.shuffle, self.buckets, self.memory = shuffle, buckets, memory
+        self.is_fold = isinstance(shuffle, Fold)
+        self.held: dict[Any, Any] = {}
+        self.sent = 0  # values
+        self._numbering = Numbering()
+
+    def blocks(self, operations: Sequence[Operation], records: Iterable[Pair]) -> Iterator[tuple[int, bytes]]:
+        """(bucket, block)"""
+        with _results(operations, records) as pairs:
+            stride, size, weight = 1, 0, 0
+            while last := (self._fold if self.is_fold else self._append)(islice(pairs, stride)):
+                sample = EXPANSION * len(dumps(last))
+                weight = (3 * weight + sample) // 4 if weight else sample
+                size = len(self.held) * weight if self.is_fold else size + stride * sample
+                stride = max(min(self.memory // 16 // sample, stride * 4, LONGEST_STRIDE), 1)
+                if size > self.memory:
+                    yield from self._flush()
+                    size = 0
+            yield from self._flush()
+
+    def _fold(self, pairs: Iterable[Pair]) -> Pair | None:
+        """The last key and its total. This loop is most of a word count's time."""
+        totals, find, function, missing = self.held, self.held.get, self.shuffle.call, MISSING
+        key = missing
+        for key, value in pairs:
+            try:
+                total = find(key, missing)
+            except TypeError:
+                total = find(key := self._hashable(key), missing)
+            try:
+                totals[key] = value if total is missing else function(total, value)
+            except FAILURES as error:
+                raise self.shuffle.fault(error, (_unwrapped(key), value)) from None
+        return None if key is missing else (_unwrapped(key), totals[key])
+
+    def _append(self, pairs: Iterable[Pair]) -> Pair | None:
+        """The last pair."""
+        groups, find = self.held, self.held.get
+        key = MISSING
+        for key, value in pairs:
+            try:
+                values = find(key)
+            except TypeError:
+                values = find(key := self._hashable(key))
+            if values:
+                values.append(value)
+            else:
+                groups[key] = [value]
+        return None if key is MISSING else (_unwrapped(key), value)
+
+    def _hashable(self, key: Any) -> Unhashable:
+        return Unhashable(key, key_text(key, self._numbering))
+
+    def _flush(self) -> Iterator[tuple[int, bytes]]:
+        count, is_fold = self.buckets, self.is_fold
+        buckets: list[list[Chunk]] = [[] for _ in range(count)]
+        for key, held in self.held.items():
+            text = key
+            if type(key) is not str or key[:1] == NOT_A_STRING:
+                text = key_text(key := _unwrapped(key), unnamed)
+            buckets[crc32(text.encode("utf-8", "surrogatepass")) % count].append((key, [held] if is_fold else held))
+        self.sent += len(self.held) if is_fold else sum(map(len, self.held.values()))
+        self.held.clear()
+        while buckets:
+            for _, data in pages(buckets.pop(), MOST_PAIRS):
+                yield len(buckets), b64encode(data)
+
+
+def _results(operations: Sequence[Operation], records: Iterable[Pair]) -> AbstractContextManager[Iterator[Pair]]:
+    if operations and isinstance(last := operations[-1], FlatMap):
+        return last.unchecked(applied(operations[:-1], records))
+    return nullcontext(iter(applied(operations, records)))
+
+
+def _unwrapped(key: Any) -> Any:
+    return key.key if type(key) is Unhashable else key
+
+
+class Gather:
+    """Groups a bucket in memory, or through sorted runs on disk when it does not fit."""
+
+    def __init__(self, shuffle: Shuffle, memory: int) -> None:
+        self.shuffle, self.memory = shuffle, memory
+        self.reverse = shuffle.order == "descending"
+        self.held: dict[str, Chunk] = {}
+
+    def groups(self, blocks: Iterable[bytes]) -> Groups:
+        """In the order of the keys' text, so that spilling changes nothing."""
+        held, find, numbering = self.held, self.held.get, Numbering()
+        size, scratch = 0, None
+        runs: list[Run] = []
+        for data in map(b64decode, blocks):
+            for chunk in pickle.loads(data):
+                text = chunk[0]
+                if type(text) is not str or text[:1] == NOT_A_STRING:
+                    text = key_text(text, numbering)
+                if earlier := find(text):
+                    earlier[1].extend(chunk[1])
+                else:
+                    held[text] = chunk
+            size += EXPANSION * len(data)
+            if size + KEY_COST * len(held) > self.memory:
+                scratch = scratch or Scratch()
+                runs.append(write_run(scratch.path / str(len(runs)), self._spilled()))
+                size = 0
+        if scratch:
+            runs.append(write_run(scratch.path / str(len(runs)), self._spilled()))
+            return self._merged(runs, scratch)
+        chunks = map(held.pop, sorted(held, reverse=self.reverse))
+        return map(self._in_order, chunks) if self.shuffle.order else chunks
+
+    def _in_order(self, chunk: Chunk) -> Chunk:
+        key, values = chunk
+        try:
+            if any(map(ne, values, values)):
+                raise ValueError("NaN is neither less nor more than a number")
+            values.sort(reverse=self.reverse)
+        except (TypeError, ValueError) as error:
+            raise self._unsortable(f"the values of {brief(key)}", error) from None
+        return chunk
+
+    def _unsortable(self, what: str, error: Exception) -> MrlabError:
+        return MrlabError(f"{self.shuffle} cannot sort {what} ({error}); filter or map them first")
+
+    def _spilled(self) -> Iterator[Chunk]:
+        """The key itself goes ahead of its values, under a label that sorts before theirs."""
+        for text in sorted(self.held, reverse=self.reverse):
+            chunk = self.held.pop(text)
+            key, values = self._in_order(chunk) if self.shuffle.order else chunk
+            yield (text, self.reverse), [key]
+            yield (text, not self.reverse), values
+
+    def _merged(self, runs: list[Run], scratch: Scratch) -> Groups:
+        with scratch:
+            yield from (self._group(chunks) for _, chunks in groupby(self._chunks(runs), lambda chunk: chunk[0][0]))
+
+    def _group(self, labelled: Iterator[Chunk]) -> tuple[Any, Iterable[Any]]:
+        key_label, [key] = next(labelled)
+        chunks = dropwhile(lambda chunk: chunk[0] == key_label, labelled)  # other runs' copies of the key
+        return key, chain.from_iterable(map(itemgetter(1), chunks))
+
+    def _chunks(self, runs: list[Run]) -> Iterator[Chunk]:
+        try:
+            yield from merge([run.chunks() for run in runs], bool(self.shuffle.order), self.reverse)
+        except TypeError as error:
+            raise self._unsortable("a key's values", error) from None

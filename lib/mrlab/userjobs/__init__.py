@@ -1,0 +1,51 @@
+"""`mrlab.run`: users' own MRJobs, and the textbook jobs, on either runner."""
+
+import os
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from mrjob.util import save_sys_path
+
+from mrlab.formats.storage import check_replaceable
+from mrlab.options import RunOptions
+from mrlab.runners.records.runner import open_runner
+from mrlab.userjobs.launching import Launch
+from mrlab.userjobs.output import RunResult, check_output, write_kept
+
+Location = str | os.PathLike[str]
+
+
+def run(
+    job: type | Location,
+    inputs: Location | Sequence[Location] = (),
+    args: Sequence[object] | str = (),
+    output: Location | None = None,
+    keep_steps: Location | None = None,
+    **run_options: Any,
+) -> RunResult:
+    """Run an MRJob: a class, a script's path, or the name of a textbook job. `args` are the job's own options.
+
+    `keep_steps` names a folder for the records that each mapper, combiner and reducer emitted.
+    """
+    started, options = time.perf_counter(), RunOptions.parse(run_options)
+    if output is not None:
+        check_output(os.fspath(output))
+    if keep_steps is not None:
+        check_replaceable(os.fspath(keep_steps))
+    with save_sys_path():  # a script's folder is added to it
+        launch = Launch(job, inputs, args, options)
+    runner = open_runner(options)
+    try:
+        parts = launch.run(runner, keep=keep_steps is not None)
+        runner.rest()
+        if keep_steps is not None:
+            write_kept(runner.kept, os.fspath(keep_steps))
+        result = RunResult(launch.name, runner, parts, launch.protocol)
+        if output is not None:
+            result.write(output)
+    except BaseException:
+        runner.close()
+        raise
+    result.seconds = time.perf_counter() - started
+    return result
