@@ -97,6 +97,7 @@ class JobOptions(RunOptions):
         "what separates fields; may be repeated; by default as the file shows",
         "tab|space|comma|semicolon|colon|bar",
     )
+    quotes: bool | None = option(None, flag, "whether double quotes enclose cells, as in CSV", "yes|no")
     sheet: str | None = option(None, text, "the sheet to read, where a workbook has several", "NAME")
 
 
@@ -186,7 +187,6 @@ class GraphOptions(JobOptions):
     target_column: str | None = option(None, text, "the column where links end", "NAME")
     list_end: str | None = option(None, text, "a mark such as -1 that ends each list and is no node", "MARK|none")
     comments: bool | None = option(None, flag, "whether lines that start with # are comments", "yes|no")
-    quotes: bool | None = option(None, flag, "whether double quotes enclose names, as in CSV", "yes|no")
 
 
 @dataclass(frozen=True, kw_only=True)

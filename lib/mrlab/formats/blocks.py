@@ -29,8 +29,13 @@ class Block:
         return self.columns[name]
 
     def __len__(self) -> int:
-        """Its records: the rows of its longest column."""
+        """The rows of its longest column."""
         return max(map(len, self.columns.values()), default=0)
+
+    @property
+    def records(self) -> int:
+        """The pairs that a record-at-a-time job would send in its place: a row each, or an item of a list."""
+        return max([len(self), *(int(c.lengths.sum()) for c in self.columns.values() if isinstance(c, Lists))])
 
     @property
     def nbytes(self) -> int:
@@ -41,18 +46,30 @@ class Block:
         """The part of its tag that `tag_of` was given first."""
         return self.tag.partition(".")[0]
 
+    @property
+    def origin(self) -> list[int]:
+        return [int(number) for number in self.tag.split(".")[1:]]
+
+    def retagged(self, role: str, **columns: Column) -> "Block":
+        """Other columns in another role, with this block's origin and its fact `kind`."""
+        return Block(tag_of(role, *self.origin), {"kind": self.facts["kind"]}, **columns)
+
     def plus(self, **columns: Column) -> "Block":
         return Block(self.tag, self.facts, **(self.columns | columns))
 
     def take(self, rows: Array | slice) -> "Block":
-        taken = {name: pick(c, rows) if isinstance(c, np.ndarray) else c[rows] for name, c in self.columns.items()}
+        taken = {name: pick(column, rows) for name, column in self.columns.items()}
         return Block(self.tag, self.facts, **taken)
+
+    def packed(self) -> "Block":
+        """The same rows, holding on to no other lists' items."""
+        return self.plus(**{name: c.packed() for name, c in self.columns.items() if isinstance(c, Lists)})
 
     def scatter(self, partitions: Array, count: int) -> Iterator[tuple[int, "Block"]]:
         """A block for every partition, with the rows that belong there. Empty ones carry the facts too."""
         rows, starts = group_rows(partitions, count)
         for partition in range(count):
-            yield partition, self if count == 1 else self.take(rows[starts[partition] : starts[partition + 1]])
+            yield partition, self if count == 1 else self.take(rows[starts[partition] : starts[partition + 1]]).packed()
 
     def scatter_by(self, name: str, count: int) -> Iterator[tuple[int, "Block"]]:
         return self.scatter(self[name].partitions(count), count)
@@ -90,11 +107,13 @@ def _parts(column: Column) -> Iterator[tuple[str, pl.Series]]:
 
 
 def _from_parts(name: str, parts: Mapping[str, pl.Series]) -> Column:
+    items: Labels | Array
     if name in parts:
-        return parts[name].to_numpy(writable=True)
-    labels = Labels(parts[f"{name}.codes"].to_numpy(writable=True), parts.get(f"{name}.names"))
+        items = parts[name].to_numpy(writable=True)
+    else:
+        items = Labels(parts[f"{name}.codes"].to_numpy(writable=True), parts.get(f"{name}.names"))
     lengths = parts.get(f"{name}.lengths")
-    return labels if lengths is None else Lists.of(lengths.to_numpy(writable=True), labels)
+    return items if lengths is None else Lists.of(lengths.to_numpy(writable=True), items)
 
 
 def tag_of(role: str, *origin: int) -> str:
@@ -109,7 +128,16 @@ def concat(blocks: Sequence[Block], **kinds: IdKind) -> Block:
         parts = [block[name] for block in blocks]
         if isinstance(first, Labels):
             distinct, codes = number(parts, kinds.get(name, IdKind.TEXT))
-            columns[name] = Labels(np.concatenate(codes), distinct.text())
+            columns[name] = Labels(np.concatenate(list(codes)), distinct.text())
         else:
             columns[name] = np.concatenate(parts)
     return Block(blocks[0].tag, blocks[0].facts, **columns)
+
+
+def sort_by(block: Block, first: str, second: str) -> Block:
+    """Sorted by two label columns whose names are in order, as after `concat`: two counting sorts."""
+    minor, major = block[second], block[first]
+    if (np.diff(minor.codes) >= 0).all():
+        return block.take(group_rows(major.codes, len(major.names))[0])
+    rows, _ = group_rows(minor.codes, len(minor.names))
+    return block.take(pick(rows, group_rows(pick(major.codes, rows), len(major.names))[0]))

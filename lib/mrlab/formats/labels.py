@@ -1,14 +1,17 @@
 """Columns of ids or words, held as small numbers so that kernels can work on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
 from mrlab.kernels import arrays
 from mrlab.kernels.compile import Array
+
+Item = TypeVar("Item")
 
 
 class IdKind(IntEnum):
@@ -87,6 +90,9 @@ class Labels:
     def text(self) -> pl.Series:
         return self.series().cast(pl.String)
 
+    def repeat(self, counts: Array) -> "Labels":
+        return Labels(self.codes.repeat(counts), self.names)
+
     def compact(self) -> "Labels":
         """Without the names that no row uses. The others keep their order."""
         if self.names is None:
@@ -96,6 +102,14 @@ class Labels:
             return Labels(codes.astype(np.int32), self.names.gather(used))
         used, (codes,) = _dense([self.codes], len(self.names))
         return Labels(codes, self.names.gather(used))
+
+    def distinct(self) -> "Labels":
+        """A row per name; all rows where there are no names. `spread` leads back."""
+        return self if self.names is None else Labels.each(self.names)
+
+    def spread(self, values: Array) -> Array:
+        """A value per row, from a value per row of `distinct`."""
+        return values if self.names is None else arrays.take(values, self.codes)
 
     def kind(self) -> IdKind:
         if self.names is None:
@@ -124,9 +138,17 @@ class Labels:
         return arrays.take(rows, others.codes)
 
 
-def pick(values: Array, rows: Array | slice) -> Array:
-    """Some rows, given as a slice, a mask or their numbers."""
-    return arrays.take(values, rows) if isinstance(rows, np.ndarray) and rows.dtype == np.int32 else values[rows]
+def pick(column: Any, rows: Array | slice) -> Any:
+    """Some rows of any column, given as a slice, a mask or their numbers."""
+    is_quick = isinstance(column, np.ndarray) and isinstance(rows, np.ndarray) and rows.dtype == np.int32
+    return arrays.take(column, rows) if is_quick else column[rows]  # type: ignore[arg-type]
+
+
+def drain(items: list[Item]) -> Iterator[Item]:
+    """Empty a list from its front, so that each item's memory is free once it has been used."""
+    items.reverse()
+    while items:
+        yield items.pop()
 
 
 def _positions(values: pl.Series, distinct: pl.Series) -> Array:
@@ -141,32 +163,37 @@ def _roomy(count: int) -> int:
     return 2**22 + 2 * count
 
 
-def _dense(columns: Sequence[Array], size: int) -> tuple[Array, list[Array]]:
+def _dense(columns: Sequence[Array], size: int) -> tuple[Array, Iterator[Array]]:
     """The distinct numbers in order, and the columns as positions among them."""
     table = np.zeros(size, np.int32)
     for column in columns:
         arrays.tally(column, table)
     used = np.flatnonzero(table).astype(np.int32)
     table[used] = np.arange(len(used), dtype=np.int32)
-    return used, [arrays.take(table, column) for column in columns]
+    return used, (arrays.take(table, column) for column in drain(list(columns)))
 
 
-def number(columns: Sequence[Labels], kind: IdKind = IdKind.TEXT) -> tuple[Labels, list[Array]]:
-    """Dense numbers, private to a task: the distinct labels in order, and each column as positions among them."""
+def number(columns: Sequence[Labels], kind: IdKind = IdKind.TEXT) -> tuple[Labels, Iterator[Array]]:
+    """Dense numbers, private to a task: the distinct labels in order, and each column in turn as positions among them."""
     if kind == IdKind.INTEGER and all(column.names is None for column in columns):
-        codes = [column.codes for column in columns]
-        size = max((int(column.max(initial=0)) for column in codes), default=0) + 1
-        if size <= _roomy(sum(map(len, codes))):
-            used, codes = _dense(codes, size)
+        size = max((int(column.codes.max(initial=0)) for column in columns), default=0) + 1
+        if size <= _roomy(sum(map(len, columns))):
+            used, codes = _dense([column.codes for column in columns], size)
             return Labels(used), codes
     columns = [_named(column) for column in columns]
-    names = pl.concat([column.names for column in columns] or [pl.Series(dtype=pl.String)])  # type: ignore[type-var]
+    parts = [column.names for column in columns if column.names is not None]
+    names = pl.concat([pl.Series(dtype=pl.String), *parts])
     ordered = names.unique().to_frame("id").sort(id_order(pl.col("id"), kind)).to_series()
-    ends = np.cumsum([len(column.names) for column in columns], dtype=np.int64)  # type: ignore[arg-type]
-    positions = np.split(_positions(names, ordered), ends)
-    return Labels.each(ordered), [
-        arrays.take(new, column.codes) for new, column in zip(positions, columns, strict=False)
-    ]
+    positions = np.split(_positions(names, ordered), np.cumsum(list(map(len, parts)), dtype=np.int64))
+    return Labels.each(ordered), (c.spread(new) for new, c in zip(positions, drain(columns), strict=False))
+
+
+def together(first: Labels, second: Labels) -> tuple[Labels, Labels]:
+    """The same columns, with codes that mean the same in both."""
+    if first.names is second.names:
+        return first, second
+    distinct, (firsts, seconds) = number([first, second])
+    return Labels(firsts, distinct.names), Labels(seconds, distinct.names)
 
 
 def _named(column: Labels) -> Labels:
@@ -178,15 +205,15 @@ def _named(column: Labels) -> Labels:
 
 @dataclass(frozen=True)
 class Lists:
-    """A list of labels per row. Taking rows copies no items."""
+    """A list of labels or numbers per row. Taking rows copies no items."""
 
     starts: Array
     lengths: Array
-    items: Labels
+    items: Any
 
     @classmethod
-    def of(cls, lengths: Array, items: Labels) -> "Lists":
-        return cls(np.cumsum(lengths, dtype=np.int64) - lengths, lengths, items)
+    def of(cls, lengths: Array, items: Labels | Array) -> "Lists":
+        return cls(np.cumsum(lengths, dtype=np.int32) - lengths, lengths, items)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -202,5 +229,12 @@ class Lists:
             + self.items.nbytes * int(self.lengths.sum()) // max(len(self.items), 1)
         )
 
-    def flat(self) -> Labels:
-        return self.items[arrays.ranges(self.starts, self.lengths)]
+    def flat(self) -> Any:
+        """The items of all rows, end to end."""
+        if self.lengths.sum() == len(self.items) and (np.diff(self.starts) == self.lengths[:-1]).all():
+            return self.items
+        return pick(self.items, arrays.ranges(self.starts, self.lengths))
+
+    def packed(self) -> "Lists":
+        """The same lists, holding on to no other items."""
+        return Lists.of(self.lengths, self.flat())

@@ -2,9 +2,9 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import chardet
 
@@ -16,7 +16,7 @@ WINDOW = 2**20  # the bytes that name an encoding
 CHUNK = 2**21
 LONGEST_LINE = 2**28
 # Unrestricted, the detector misreads short Western files.
-ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp1253 cp932 gb18030 cp949".split()
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"]
 LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
@@ -31,11 +31,16 @@ class Piece(NamedTuple):
     start: int
     end: int
     encoding: str | None = None  # None: not known yet. "ascii": as far as the head shows
-    layout: object = None  # what the planner learned from the head, as JSON, for the reader of this kind of data
+    layout: Any = None  # what the planner learned from the head, as JSON, for the reader of this kind of data
 
     @classmethod
     def whole(cls, file: InputFile, encoding: str | None = None) -> "Piece":
         return cls(file, 0, file.size, encoding)
+
+    @classmethod
+    def load(cls, record: Sequence[Any]) -> "Piece":
+        """From its JSON."""
+        return cls(InputFile(*record[0]), *record[1:])
 
 
 def detect(file: InputFile, window: bytes) -> str:

@@ -20,7 +20,7 @@ class Split(NamedTuple):
     @classmethod
     def load(cls, record: Sequence[Any]) -> "Split":
         number, pieces = record
-        return cls(number, [Piece(InputFile(*file), *rest) for file, *rest in pieces])
+        return cls(number, list(map(Piece.load, pieces)))
 
 
 def content_size(file: InputFile) -> int:
@@ -30,11 +30,15 @@ def content_size(file: InputFile) -> int:
 
 def has_line_ranges(piece: Piece) -> Piece | None:
     """The piece with its encoding, if its lines can be found from any byte on."""
-    try:
-        encoding = piece.encoding or read_head(piece.file).encoding
-    except NotTextError:
-        return None
+    encoding = piece.encoding or read_head(piece.file).encoding
     return piece._replace(encoding=encoding) if can_split(encoding) and not is_compressed(piece.file) else None
+
+
+def _unless_binary(divisible: Callable[[Piece], Piece | None], piece: Piece) -> Piece | None:
+    try:
+        return divisible(piece)
+    except NotTextError:  # its task will report it
+        return None
 
 
 def plan_splits(
@@ -48,7 +52,7 @@ def plan_splits(
     room = 0
     for whole in files:
         size = whole.file.size
-        if size > split_size and (piece := divisible(whole)):
+        if size > split_size and (piece := _unless_binary(divisible, whole)):
             count = -(-size // split_size)
             batches += [[piece._replace(start=size * i // count, end=size * (i + 1) // count)] for i in range(count)]
             room = 0

@@ -20,6 +20,7 @@ class InputFile(NamedTuple):
     size: int
     modified: int = 0  # nanoseconds
     offset: int = 0  # where its bytes start, if it was packed into a larger file
+    format: str = ""  # an extension, where the name does not give it
 
 
 class Entry(NamedTuple):

@@ -115,4 +115,4 @@ def read_chunks(file: InputFile, size: int, start: int = 0, end: int | None = No
 def suffix(file: InputFile) -> str:
     """The extension under any compression, as in `.csv` for `links.CSV.gz`."""
     _, dot, extension = COMPRESSED_SUFFIX.sub("", file.name).rpartition("/")[2].rpartition(".")
-    return dot + extension.lower() if dot else ""
+    return file.format or (dot + extension.lower() if dot else "")

@@ -27,7 +27,7 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A part of other kernels. Keep it in their file: numba's cache notices changes to that file alone."""
-    return numba.njit(inline="always", **SETTINGS)(function)
+    return numba.njit(forceinline=True, **SETTINGS)(function)
 
 
 @intrinsic

@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 from mrjob.job import MRJob
 from mrjob.protocol import JSONValueProtocol
@@ -17,6 +17,7 @@ from mrlab.errors import MrlabError
 from mrlab.formats.blocks import Block
 from mrlab.runners.store import FolderStore, Store
 
+Item = TypeVar("Item")
 Records = Iterator[tuple[int, Block]]
 COUNTERS = "mrlab"
 
@@ -86,6 +87,11 @@ class BlockJob(MRJob):
         """Call this in long loops. It tells Hadoop that the task lives, and is where the local runner stops one."""
         self.set_status("working")
 
+    def watched(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            self.heartbeat()
+            yield item
+
     def execute(self) -> None:
         """Hadoop reports a failed task only by its exit status, so the task leaves its error as a side file."""
         started = time.perf_counter()
@@ -105,6 +111,6 @@ class BlockJob(MRJob):
 
     def _counted(self, records: Iterable[tuple[int, Block]]) -> Records:
         for partition, block in records:
-            self.increment_counter(COUNTERS, "records", len(block))
+            self.increment_counter(COUNTERS, "records", block.records)
             self.increment_counter(COUNTERS, "bytes", block.nbytes)
             yield partition, block

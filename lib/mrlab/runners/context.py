@@ -36,7 +36,7 @@ class StepCost:
 
 def step_name(step: "MRStep") -> str:
     """The methods that a step was given, as in `count_words, add_counts`."""
-    methods = [step[role] for role in ("mapper", "reducer") if role in step._steps and step._steps[role]]
+    methods = [step[role] for role in ("mapper", "reducer") if step._steps.get(role)]
     return ", ".join(getattr(method, "__name__", "function") for method in methods) or "step"
 
 
@@ -55,6 +55,7 @@ class Context(ABC):
     slots: int  # tasks that run at once
     task_memory: int  # bytes of data that one task may hold
     store: "Store"
+    step_seconds: float = 5.0  # about what a step costs before it does any work
 
     def __init__(self, options: RunOptions) -> None:
         self.options = options

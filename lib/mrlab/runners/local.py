@@ -4,7 +4,7 @@ import copy
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import count
@@ -40,7 +40,7 @@ class Shuffle:
             self.store.put(name, [block])
             with self._lock:
                 self.waiting[partition].append((block.tag, name))
-                self.cost.records += len(block)
+                self.cost.records += block.records
                 self.cost.bytes += block.nbytes
 
     def receive(self, partition: int) -> Records:
@@ -58,6 +58,7 @@ def _prototype(job: type[BlockJob]) -> BlockJob:
 
 class LocalContext(Context):
     store: MemoryStore
+    step_seconds = 0.003
 
     def __init__(self, options: RunOptions) -> None:
         super().__init__(options)
@@ -87,15 +88,16 @@ class LocalContext(Context):
             """Carry pairs through the mappers up to the next shuffle, or to the job's output."""
             if number == len(steps):
                 return [value for _, value in pairs]
-            mapped = self._watched(new_task().map_pairs(pairs, number))
+            task = new_task()
+            mapped = task.watched(task.map_pairs(pairs, number))
             if not steps[number].has_explicit_reducer:
                 return map_from(number + 1, mapped)
             shuffles[number].send(mapped)
             return []
 
         def reduce(number: int, partition: int) -> list[Any]:
-            received = self._watched(shuffles[number].receive(partition))
-            return map_from(number + 1, new_task().reduce_pairs(received, number))
+            task = new_task()
+            return map_from(number + 1, task.reduce_pairs(task.watched(shuffles[number].receive(partition)), number))
 
         costs[0].map_tasks = len(inputs)
         output = self.run_tasks([partial(map_from, 0, [(None, value)]) for value in inputs], costs[0], "map")
@@ -121,11 +123,6 @@ class LocalContext(Context):
     def _check_stopped(self) -> None:
         if self._stopped.is_set():
             raise StoppedError
-
-    def _watched(self, pairs: Iterable[Any]) -> Iterator[Any]:
-        for pair in pairs:
-            self._check_stopped()
-            yield pair
 
     def keep(self, names: Sequence[str]) -> MemoryStore:
         self.store.retain(names)

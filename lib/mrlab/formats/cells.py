@@ -1,0 +1,72 @@
+"""What the readers and writers of tables share: separators, column names and spreadsheet formulas."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import polars as pl
+
+from mrlab.errors import at, unknown
+from mrlab.formats.storage import InputFile
+
+SEPARATORS = {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "colon": ":", "bar": "|"}
+SPREADSHEETS = (".csv", ".tsv")
+TITLE_LINES = 10  # how far down a header is sought
+FORMULA = r"^'*(?:\s*[=+\-@]|[\t\r])"  # an apostrophe before one is escaped too, so that escaping can be undone
+NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
+
+csv.field_size_limit(2**31 - 1)  # a cell may be a whole book
+
+
+def is_formula(cells: Any) -> Any:
+    """For a Series or an expression."""
+    return cells.str.contains(FORMULA) & ~cells.str.contains(NUMBER)
+
+
+def escaped(cells: pl.Expr) -> pl.Expr:
+    return pl.when(is_formula(cells)).then("'" + cells).otherwise(cells).name.keep()
+
+
+def unescaped(cells: pl.Series) -> pl.Series:
+    if not (is_quoted := cells.str.starts_with("'")).any():
+        return cells
+    rest = cells.str.slice(1)
+    return rest.zip_with(is_quoted & is_formula(rest), cells)
+
+
+def plain(name: str) -> str:
+    """A column's name without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", name.lower())
+
+
+def column_number(file: InputFile, names: Sequence[str], wanted: str) -> int:
+    """The column that a user means by its name or, failing that, by its number from 1."""
+    for spell in (str, plain):
+        if len(matches := [i for i, name in enumerate(names) if spell(name) == spell(wanted) and name]) == 1:
+            return matches[0]
+        if matches:
+            raise at(file.name, None, f"several columns are named {wanted!r}; give the column's number, from 1")
+    if wanted.isascii() and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    known = [name or str(number) for number, name in enumerate(names, 1)]
+    raise at(file.name, None, str(unknown("column", wanted, known)))
+
+
+def read_cells(lines: Iterable[str], separator: str, quotes: bool) -> Any:
+    """A csv reader that stops at a quote it cannot make sense of."""
+    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)  # type: ignore[arg-type]
+
+
+def bad_quotes(error: object) -> str:
+    return f"the quotes do not pair up ({error}); mend them, or give --quotes no if they are part of the text"
+
+
+def as_ids(column: pl.Series) -> pl.Series:
+    """A typed column as ids. pandas turns integers into floats wherever one is missing: those are integers again."""
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+        whole = column.cast(pl.Int64, strict=False)
+        column = whole if (whole.cast(column.dtype).eq_missing(column)).all() else column
+    return column if column.dtype.is_integer() else column.cast(pl.String).replace("", None)

@@ -1,0 +1,1 @@
+"""Reads edge lists and adjacency lists."""

@@ -1,0 +1,213 @@
+"""Works out from a graph file's head how its lines are to be read. Where two readings are fair, it asks."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from mrlab.errors import MrlabError, at, excerpt
+from mrlab.formats import cells, parquet
+from mrlab.formats.graph import headers, separators
+from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match
+from mrlab.formats.lines import Head, Piece, read_head
+from mrlab.formats.storage import InputFile
+from mrlab.formats.streams import suffix
+from mrlab.options import GraphOptions
+
+MOST_NODES = 500_000_000
+DECIMAL = re.compile(r"[+-]?([0-9]*[.,][0-9]+|[0-9]+(\.[0-9]*)?[eE][+-][0-9]+)")
+
+
+class TwoReadingsError(MrlabError):
+    """Edges with more columns, or lists of equal length. Another file of the same input may prove which."""
+
+
+class GraphLayout(NamedTuple):
+    """It travels to tasks as JSON."""
+
+    form: str  # edges, adjacency, pairs (either: no line of the head has over two fields), ranks, matrix or parquet
+    separators: str = " \t"  # the first is the one that quotes protect
+    quotes: bool = False
+    comments: bool = True
+    skip: int = 0  # lines above the links
+    header: str | None = None
+    columns: Sequence[str] = ()
+    source: int = 0
+    target: int = 1
+    weight: int = -1
+    list_end: str | None = None
+    is_symmetric: bool = False
+    size: tuple[int, int] = (0, 0)  # a matrix's nodes and entries
+
+    @property
+    def has_lists(self) -> bool:
+        return self.form in ("adjacency", "pairs", "ranks")
+
+    def describe(self, has_long_lines: bool) -> str:
+        if self.form in ("matrix", "ranks"):
+            matrix = f"a {'symmetric' if self.is_symmetric else 'general'} Matrix Market matrix"
+            return matrix if self.form == "matrix" else "an earlier PageRank output"
+        is_lists = self.form == "adjacency" or has_long_lines
+        parts = ["adjacency lists" if is_lists else "an edge list"]
+        names = [repr(name) if name else str(number) for number, name in enumerate(self.columns, 1)]
+        if self.form != "parquet":
+            parts.append(f"separated by {separators.NAMES[self.separators[0]]}s")
+        if names and not is_lists:
+            parts.append(f"from column {names[self.source]} to {names[self.target]}")
+        if self.weight >= 0:
+            parts.append(f"weighted by column {names[self.weight]}")
+        if self.skip:
+            parts.append(f"below {'the header' if self.header else 'the title'} on line {self.skip}")
+        return ", ".join(parts)
+
+
+def with_layout(piece: Piece, options: GraphOptions, proven: str | None) -> Piece:
+    """The piece with its encoding and layout. `proven` is the form that other files of the input turned out to have."""
+    if suffix(piece.file) == ".parquet":
+        schema = parquet.read_schema(piece.file)
+        layout = _with_columns(piece.file, GraphLayout("parquet", columns=schema.names()), options)
+        if schema.dtypes()[layout.target] == pl.List and layout.weight >= 0:
+            raise at(piece.file.name, None, "adjacency lists have no weights; leave out --weighted")
+        return piece._replace(layout=layout)
+    head = read_head(piece.file, piece.encoding)
+    if head.text[:14].lower() == "%%matrixmarket":
+        layout = _matrix_layout(piece.file, head, options)
+    else:
+        layout = _line_layout(Sample(piece.file, head, options), proven)
+    return piece._replace(encoding=head.encoding, layout=layout)
+
+
+def is_weighted(options: GraphOptions) -> bool:
+    return bool(getattr(options, "weighted", False) or getattr(options, "weight_column", None))
+
+
+def _with_columns(file: InputFile, layout: GraphLayout, options: GraphOptions) -> GraphLayout:
+    ends = layout.source, layout.target
+    if any(layout.columns) or layout.form == "parquet":
+        ends = headers.link_columns(file, layout.columns, options)
+    elif options.source_column or options.target_column:
+        source, target = options.source_column or "1", options.target_column or "2"
+        ends = cells.column_number(file, layout.columns, source), cells.column_number(file, layout.columns, target)
+    weight = -1
+    if is_weighted(options):
+        weight = headers.weight_column(file, layout.columns, ends, getattr(options, "weight_column", None))
+    if len({*ends, weight}) < 3:
+        raise at(file.name, None, "one column is given two roles; check --source-column and --target-column")
+    return layout._replace(source=ends[0], target=ends[1], weight=weight)
+
+
+def _matrix_layout(file: InputFile, head: Head, options: GraphOptions) -> GraphLayout:
+    banner = head.text.partition("\n")[0].lower().split()
+    if banner[1:3] != ["matrix", "coordinate"] or len(banner) != 5:
+        raise at(file.name, 1, "only sparse Matrix Market files are graphs; save it as `matrix coordinate`")
+    size = re.search(r"^[ \t]*[^%\s].*", head.text, re.MULTILINE)
+    skip = head.text.count("\n", 0, size.start()) + 1 if size else None
+    if not size or not skip or not re.fullmatch(r"\s*([0-9]{1,18})\s+\1\s+[0-9]{1,18}\s*", size[0]):
+        raise at(file.name, skip, "a graph's matrix is square; this line must give rows, as many columns, and entries")
+    nodes, _, entries = map(int, size[0].split())
+    if nodes > MOST_NODES:
+        raise at(file.name, skip, f"over {MOST_NODES:,} nodes; give the graph as an edge list")
+    weight = 2 if is_weighted(options) and banner[3] != "pattern" else -1
+    is_symmetric = banner[4] != "general"
+    return GraphLayout("matrix", skip=skip, weight=weight, is_symmetric=is_symmetric, size=(nodes, entries))
+
+
+def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
+    file, options = sample.file, sample.options
+    top = headers.find_top(sample)
+    lines = sample.below(top.skip)
+    if not lines:
+        return GraphLayout("pairs", comments=sample.comments, skip=top.skip)
+    if not (top.skip or options.format) and _are_ranks(lines):
+        if is_weighted(options):
+            raise at(file.name, None, "a PageRank output has no weights; give the graph, and this file as --start")
+        return GraphLayout("ranks", "\t,", comments=False, target=2)
+    main = separators.main_separator(sample, lines)
+    if main in "\t " and options.quotes is None:  # such files often know no quoting
+        sample.quotes = separators.has_sound_quotes(lines, main)
+    names = sample.split(top.header, main) if top.header else []
+    names = names if len(names) > 1 else []
+    says_lists = bool(headers.LISTS.fullmatch(cells.plain(names[-1]))) if names else None
+    marks = main + (separators.list_separators(sample, lines, main, says_lists) if len(names) <= 2 else "")
+    rows = [sample.split(line, marks) for line in lines]
+    margin = min(next((i for i, cell in enumerate(row) if cell), 0) for row in rows)  # empty columns on the left
+    layout = GraphLayout("", marks, sample.quotes, sample.comments, top.skip, top.header, names, margin, margin + 1)
+    if not names:
+        rows = [[cell for cell in row if cell] for row in rows]
+    if not options.separator and all(all_match(INTEGER, filter(None, row)) for row in rows):
+        # Numbers hold no separators, so a line further on may use any of them.
+        marks += "".join(mark for mark in (" \t" if names else " \t,;") if mark not in marks)
+    layout = layout._replace(list_end=_list_end(sample, lines, rows))
+    rows = [row[:-1] if layout.list_end and row[-1:] == [layout.list_end] else row for row in rows]
+    form = options.format or _form(sample, layout, lines, rows, proven)
+    if form != "edges":
+        if is_weighted(options):
+            raise at(file.name, None, "its lines have no weights; add them as a third field, or leave out --weighted")
+        return layout._replace(form=form, separators=marks, columns=())
+    layout = layout._replace(form=form, columns=names or [""] * (margin + max(2, *map(len, rows))))
+    return _with_columns(file, layout, options)
+
+
+def _are_ranks(lines: list[str]) -> bool:
+    """`node rank targets`, and not edges between nodes that are named by fractions."""
+    ranked = re.compile(r"[^\t]+\t(0\.[0-9]+|1\.0|[0-9.]+e-[0-9]+)(\t[^\t]*)?")
+    return all_match(ranked, lines) and not all_match(DECIMAL, (line.partition("\t")[0] for line in lines))
+
+
+def _list_end(sample: Sample, lines: list[str], rows: list[list[str]]) -> str | None:
+    if sample.options.list_end:
+        return None if sample.options.list_end == "none" else sample.options.list_end
+    if (
+        all(row[-1:] == ["-1"] and "-1" not in row[:-1] for row in rows)
+        and len(rows) > 1
+        and sample.options.format != "edges"
+    ):
+        problem = (
+            "every line ends in -1, which may be a node or only end the list; give --list-end -1 or --list-end none"
+        )
+        raise sample.ambiguous(lines[0], problem)
+    return None
+
+
+def _form(sample: Sample, layout: GraphLayout, lines: list[str], rows: list[list[str]], proven: str | None) -> str:
+    """What the file proves, where no option says."""
+    options, names = sample.options, layout.columns
+    widest = max(map(len, rows))
+    if options.source_column or options.target_column:
+        return "edges"
+    if names:
+        is_series = len(names) > 2 and len({cells.plain(name).rstrip("0123456789") for name in names[1:]}) == 1
+        return "adjacency" if is_series or len(layout.separators) > 1 or widest > len(names) else "edges"
+    if widest <= 2:
+        return "pairs"
+    if _has_other_columns(rows, lines):
+        return "edges"
+    is_even = all(len(row) == widest for row in rows)
+    if is_weighted(options) and (is_even or widest == 3):
+        return "edges"
+    others = (sample.split(line, layout.separators) for line in sample.all_below(layout.skip)) if is_even else ()
+    is_even &= all(len(row) - row.count("") == widest + bool(layout.list_end) for row in others)
+    sources = {row[0] for row in rows}
+    are_nodes = not all_match(NUMBER, sources) and all(sources.issuperset(row[2:]) for row in rows)
+    is_list = layout.separators[0] == ":" or layout.separators.strip(layout.separators[0] + "\t") or layout.list_end
+    if not is_even or are_nodes or is_list:
+        return "adjacency"
+    if proven:
+        return proven
+    problem = f"{excerpt(lines[0])} may be one link with more columns, or a node with {widest - 1} links"
+    raise TwoReadingsError(sample.ambiguous(lines[0], f"{problem}; give --format edges or --format adjacency"))
+
+
+def _has_other_columns(rows: list[list[str]], lines: list[str]) -> bool:
+    """Whether the fields after the second are plainly no nodes: weights, dates or attributes."""
+    nodes, extras = [cell for row in rows for cell in row[:2]], [row[2] for row in rows if len(row) > 2]
+    if all(separators.ATTRIBUTES.search(line) for line in lines):
+        return True
+    if any(map(DECIMAL.fullmatch, extras)) and not any(map(DECIMAL.fullmatch, nodes)):
+        return True
+    if len(extras) < len(rows):
+        return False
+    if all_match(INTEGER, nodes):
+        return any(all(len(row) > i and not INTEGER.fullmatch(row[i]) for row in rows) for i in (2, 3))
+    return all_match(NUMBER, extras) and not any(map(NUMBER.fullmatch, nodes))

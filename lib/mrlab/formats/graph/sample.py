@@ -1,0 +1,95 @@
+"""Some lines from the head of a graph file, on which its layout is decided."""
+
+import csv
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from mrlab.errors import MrlabError, at, excerpt
+from mrlab.formats import cells
+from mrlab.formats.lines import Head
+from mrlab.formats.storage import InputFile
+from mrlab.options import GraphOptions
+
+INTEGER = re.compile(r"[+-]?[0-9]+")
+NUMBER = re.compile(cells.NUMBER)
+ANY_SEPARATOR = re.compile(r'[\s,;:|"\[\]]+')
+LINES = 300
+
+
+def tokens(line: str) -> list[str]:
+    """A line's pieces under every separator at once."""
+    return [token for token in ANY_SEPARATOR.split(line) if token]
+
+
+def all_match(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
+    return all(map(pattern.fullmatch, texts))
+
+
+def _refuse_hashtags(file: InputFile, text: str) -> None:
+    """Hashtags make good node names, and then a line that starts with one is a link."""
+    if "#" not in text or not re.search(r'^[ "]*#[^\s#]', text, re.MULTILINE):
+        return
+    if tagged := re.search(r'^[ "]*(?:[^\s#"].*|#[^\s#,;"]+"?)[\s,;"](#[^\s#,;"]+)', text, re.MULTILINE):
+        problem = f"{excerpt(tagged[1])} may be a node, so lines that start with # may be links or comments"
+        raise at(file.name, text.count("\n", 0, tagged.start()) + 1, f"{problem}; give --comments no or --comments yes")
+
+
+class Sample:
+    """`lines` has the first lines, some from further on, and some with each separator, by their number from 1."""
+
+    def __init__(self, file: InputFile, head: Head, options: GraphOptions) -> None:
+        self.file, self.head, self.options = file, head, options
+        if options.comments is None:
+            _refuse_hashtags(file, head.text)
+        self.comments = options.comments is not False
+        self.quotes = options.quotes is not False
+        self._all = head.text.split("\n")
+        first = next((number for number, line in enumerate(self._all) if self._is_data(line)), 0)
+        chosen = {*range(first, first + LINES), *range(first, len(self._all), len(self._all) // LINES + 1)}
+        for mark in "\t ,;|.":
+            position = head.text.find(mark, sum(map(len, self._all[: first + LINES])) + first + LINES)
+            chosen.add(head.text.count("\n", 0, position) if position > 0 else first)
+        self.lines = self._numbered(sorted(chosen))
+
+    def _is_data(self, line: str) -> bool:
+        return bool(line.strip(' \t,;"')) and not (self.comments and line.lstrip(" ").startswith("#"))
+
+    def _numbered(self, numbers: Iterable[int]) -> dict[int, str]:
+        lines = {n + 1: self._all[n] for n in numbers if n < len(self._all) and self._is_data(self._all[n])}
+        return {number: line.strip(" ") for number, line in lines.items()}
+
+    def below(self, number: int) -> list[str]:
+        return [line for found, line in self.lines.items() if found > number]
+
+    def all_below(self, number: int) -> list[str]:
+        """Not a sample, but all lines of the head."""
+        return list(self._numbered(range(number, len(self._all))).values())
+
+    def split(self, line: str, separators: str) -> list[str]:
+        """A line's fields, as the reader would find them, without empty ones at the end."""
+        if " " in separators and self.comments:
+            line = re.sub(r"\s#(\s.*)?$", "", line)
+        fields = line.split(separators[0])
+        if self.quotes and '"' in line:
+            with suppress(csv.Error):
+                fields = next(cells.read_cells([line], separators[0], True))
+        if len(separators) > 1:
+            inner = re.compile(f"[{re.escape(separators[1:])}]")
+            fields = [part for field in fields for part in [p for p in inner.split(field) if p.strip()] or [""]]
+        fields = [field.strip() for field in fields if field.strip() or separators[0] != " "]
+        while fields and not fields[-1]:
+            fields.pop()
+        return fields
+
+    def recurs(self, name: str, number: int) -> bool:
+        """Whether a name on one line is also a field of a later, different one."""
+        if not name:
+            return False
+        pattern = re.compile(rf'(?<![^\s,;:|"\[]){re.escape(name)}(?![^\s,;:|"\]])')
+        later = (line for line in self._all[number:] if name in line and line != self._all[number - 1])
+        return any(pattern.search(line) and self._is_data(line) for line in later)
+
+    def ambiguous(self, line: str, problem: str) -> MrlabError:
+        number = next((number for number, text in self.lines.items() if text == line), None)
+        return at(self.file.name, number, problem)

@@ -1,0 +1,106 @@
+"""Works out what separates the fields of a graph file."""
+
+import csv
+import re
+
+from mrlab.errors import excerpt
+from mrlab.formats import cells
+from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match
+
+NAMES = {mark: name for name, mark in cells.SEPARATORS.items()}
+QUOTED = re.compile(r'"[^"]*"')
+ATTRIBUTES = re.compile(r"\s\{.*\}$")  # as networkx writes them
+
+
+def main_separator(sample: Sample, lines: list[str]) -> str:
+    """The separator after a line's first field."""
+    if sample.options.separator:
+        return cells.SEPARATORS[sample.options.separator[0]]
+    bare = [ATTRIBUTES.sub("", QUOTED.sub("q", line) if sample.quotes else line).rstrip("\t ") for line in lines]
+    bare = [re.sub(r"\s#(\s.*)?$", "", line) for line in bare]
+    linking = [line for line in bare if re.search(r"[\t ,;:|]", line)]
+    if (
+        linking
+        and all(re.fullmatch(r"[^\t,;:]+:(?!/)[^:]*", line) for line in linking)
+        and _is_colon_after_node(linking)
+    ):
+        return ":"
+    for mark in "\t;|,":
+        having = [line for line in linking if mark in line]
+        is_usual = len(having) * 2 >= len(linking) or all(" " not in line for line in linking if mark not in line)
+        # In `1,2;3` and `1,a|b` the comma comes first; in `Paris, TX;Rome` and in any line with a tab it is in a name.
+        follows_comma = mark in ";|" and all(re.match(rf"[^{mark}]*,(?! )", line) for line in having)
+        if having and is_usual and not follows_comma:
+            return " " if mark == "," and _is_space_before_list(linking) else mark
+    return next((mark for mark in " \t,;" if any(mark in line for line in linking)), _lone_names(lines))
+
+
+def _lone_names(lines: list[str]) -> str:
+    return "," if any(line.endswith(",") for line in lines) else "\t"
+
+
+def _is_colon_after_node(lines: list[str]) -> bool:
+    """Not so in `user:1 42`, where it is part of a name."""
+    nodes = [line.partition(":")[0] for line in lines]
+    return all(re.search(r":(\s|$)", line) for line in lines) or len(set(nodes)) * 2 > len(nodes)
+
+
+def _is_space_before_list(lines: list[str]) -> bool:
+    """`1 2,3` and `ann bo,cy`, but not `New York,Boston`."""
+    matches = [match for line in lines if (match := re.fullmatch(r"([^\s,]+) +([^\s,]+(?:, ?[^\s,]+)*),?.*", line))]
+    if len(matches) < len(lines):
+        return False
+    firsts = {match[1] for match in matches}
+    seconds = [match[2].partition(",")[0] for match in matches]
+    return all_match(INTEGER, [*firsts, *seconds]) or sum(name in firsts for name in seconds) * 2 >= len(seconds)
+
+
+def has_sound_quotes(lines: list[str], separator: str) -> bool:
+    try:
+        for line in lines:
+            next(cells.read_cells([line], separator, True))
+    except csv.Error:
+        return False
+    return True
+
+
+def list_separators(sample: Sample, lines: list[str], main: str, is_list: bool | None) -> str:
+    """What else separates the links after the first field. `is_list` is what a header says of the second column."""
+    if sample.options.separator:
+        return "".join(cells.SEPARATORS[name] for name in sample.options.separator[1:])
+    rows = {line: sample.split(line, main) for line in lines}
+    if main != " " and any(len(row) > 2 for row in rows.values()):
+        return ""
+    rests = [row[1] for row in rows.values() if len(row) > 1]
+    found = "[]" if rests and all(re.match(r"\[.*[],]$", rest) for rest in rests) else ""
+    for mark in ",;| \t".replace(main, ""):
+        split = {line: sample.split(line, main + found) for line in lines} if found else rows
+        if _separates(sample, split, main + found, mark, is_list):
+            found += mark
+    return found
+
+
+def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: str, is_list: bool | None) -> bool:
+    mixed = {
+        line: field for line, row in rows.items() for field in row[1:2] + row[2:] * bool(others[1:]) if mark in field
+    }
+    sources = {row[0] for row in rows.values() if row}
+    parts = [[part.strip('" ') for part in field.split(mark) if part.strip()] for field in mixed.values()]
+    if not mixed or (others[0] == " " and mark == "\t"):
+        return others[0] == " " and mark == "\t"
+    if any(mark in source for source in sources):
+        return False
+    if is_list or all_match(NUMBER, (word for names in parts for name in names for word in name.split())):
+        return True
+    if is_list is False:
+        return False
+    is_known = sum(not sources.isdisjoint(names) for names in parts) * 2 >= len(parts)
+    if is_known or (mark != " " and not any(f"{mark} " in field for field in mixed.values())) or others[0] in " :":
+        return True
+    line, field = next(iter(mixed.items()))
+    main = f"--separator {NAMES[others[0]]}"
+    raise sample.ambiguous(
+        line,
+        f"{excerpt(field)} may be one name or a list; give {main} for a name, "
+        f"or {main} --separator {NAMES[mark]} for a list",
+    )

@@ -1,0 +1,131 @@
+"""Turns data that a Python caller holds into a table, so that the readers of files serve it on every runner."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from mrlab.errors import MrlabError, excerpt
+from mrlab.formats.cells import plain
+from mrlab.formats.text.layout import ID_NAMES
+from mrlab.options import GraphOptions, JobOptions, TextOptions
+from mrlab.scratch import writing
+
+
+def _library(source: object) -> set[str]:
+    """The libraries of an object's classes. Asking by name imports none of them."""
+    return {cls.__module__.partition(".")[0] for cls in type(source).__mro__}
+
+
+def is_undirected(source: Any) -> bool:
+    return "networkx" in _library(source) and not source.is_directed()
+
+
+def save_as_parquet(source: Any, options: JobOptions, path: Path) -> None:
+    if isinstance(source, pl.DataFrame):
+        table = source
+    elif "pandas" in _library(source) and hasattr(source, "columns"):
+        table = _from_frame(source, options)
+    elif isinstance(options, TextOptions) and hasattr(source, "items"):
+        table = pl.DataFrame({"id": _ids(source.keys()), "text": _texts(value for _, value in source.items())})
+    elif isinstance(options, GraphOptions) and (links := _from_graph(source, options)) is not None:
+        table = links
+    else:
+        raise MrlabError(f"a {type(source).__name__} cannot be read; give a path, a dataset, a DataFrame or a dict")
+    with writing(path.parent), path.open("wb") as file:
+        table.write_parquet(file, compression="uncompressed", statistics=False, row_group_size=_group_rows(table))
+
+
+def _group_rows(table: pl.DataFrame) -> int:
+    """Row groups of a few megabytes, so that tasks can share the table."""
+    return max(int(len(table) * 2**22 // max(table.estimated_size(), 2**22)), 1)
+
+
+def _is_missing(value: Any) -> bool:
+    return (
+        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value)
+    )
+
+
+def _text(value: Any) -> str:
+    # pandas keeps whole numbers as floats where one is missing.
+    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _ids(values: Iterable[Any]) -> pl.Series:
+    return pl.Series([None if _is_missing(value) else _text(value) for value in values], dtype=pl.String)
+
+
+def _texts(values: Iterable[Any]) -> pl.Series:
+    """A document may also be given as its words."""
+    return _ids(" ".join(map(str, value)) if isinstance(value, list | tuple | set) else value for value in values)
+
+
+def _from_frame(frame: Any, options: JobOptions) -> pl.DataFrame:
+    def column(values: Any) -> pl.Series:
+        if values.dtype != object:
+            return pl.Series(values)
+        if isinstance(options, GraphOptions) and any(isinstance(v, list | tuple | set) for v in values.head(100)):
+            return _lists(values)
+        return _texts(values)
+
+    names = [str(name) for name in frame.columns]
+    if len(set(names)) < len(names):
+        raise MrlabError("the DataFrame has two columns of the same name; rename one")
+    table = pl.DataFrame({name: column(frame.iloc[:, number]) for number, name in enumerate(names)})
+    if isinstance(options, TextOptions):
+        index = str(frame.index.name or "index")
+        has_ids = options.id_column in names or any(plain(name) in ID_NAMES for name in names)
+        is_labelled = type(frame.index).__name__ != "RangeIndex" or len(names) != 2 or options.id_column == index
+        if not has_ids and index not in names and (is_labelled or options.text_column or plain(names[0]) == "text"):
+            table = table.insert_column(0, _ids(frame.index).alias(options.id_column or "index"))
+    return table
+
+
+def _lists(lists: Iterable[Any]) -> pl.Series:
+    def items(value: Any) -> list[str]:
+        is_one = isinstance(value, str) or not isinstance(value, Iterable)
+        return [] if _is_missing(value) else [_text(item) for item in ([value] if is_one else value)]
+
+    return pl.Series(map(items, lists), dtype=pl.List(pl.String))
+
+
+def _from_graph(source: Any, options: GraphOptions) -> pl.DataFrame | None:
+    if "networkx" in _library(source):
+        return _from_networkx(source, getattr(options, "weight_column", None) or "weight")
+    if "scipy" in _library(source) and hasattr(source, "tocoo"):
+        return _from_sparse(source)
+    if hasattr(source, "items"):
+        if any(isinstance(links, Mapping) for _, links in source.items()):
+            rows = [(node, None, None) for node in source.keys()]  # noqa: SIM118 (a Series iterates over its values)
+            return _from_rows(rows + [(node, *link) for node, links in source.items() for link in links.items()])
+        return pl.DataFrame({"source": _ids(source.keys()), "target": _lists(links for _, links in source.items())})
+    if isinstance(source, Iterable) and not isinstance(source, bytes):
+        rows = [tuple(row) if isinstance(row, Iterable) and not isinstance(row, str) else () for row in source]
+        return _from_rows(rows) if all(len(row) in (2, 3) for row in rows) else None
+    return None
+
+
+def _from_rows(rows: list[tuple[Any, ...]], weight: str = "weight") -> pl.DataFrame:
+    weights = _ids(row[2] if len(row) > 2 else None for row in rows)
+    return pl.DataFrame(
+        {"source": _ids(row[0] for row in rows), "target": _ids(row[1] for row in rows), weight: weights}
+    )
+
+
+def _from_networkx(graph: Any, weight: str) -> pl.DataFrame:
+    names = _ids(graph)
+    if len(repeated := names.filter(names.is_duplicated())):
+        raise MrlabError(f"two nodes of the graph are both written {excerpt(repeated[0])}; relabel one")
+    return _from_rows([*((node, None, None) for node in graph), *graph.edges(data=weight, default=1)], weight)
+
+
+def _from_sparse(matrix: Any) -> pl.DataFrame:
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise MrlabError(f"a graph's matrix is square, and this one has the shape {matrix.shape}")
+    entries = matrix.tocoo()
+    links = pl.DataFrame({"source": entries.row, "target": entries.col, "weight": entries.data})
+    nodes = pl.DataFrame({"source": pl.int_range(matrix.shape[0], eager=True)})
+    return pl.concat([links.filter(pl.col("weight").cast(pl.Float64) != 0), nodes], how="diagonal_relaxed")

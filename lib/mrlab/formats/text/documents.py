@@ -1,0 +1,229 @@
+"""The one reader of text: splits in, batches of documents out."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from mrlab.errors import at
+from mrlab.formats import cells, parquet
+from mrlab.formats.labels import to_bytes
+from mrlab.formats.lines import CHUNK, Lines, Piece, count_lines, true_line
+from mrlab.formats.reading import Reading
+from mrlab.formats.splits import has_line_ranges
+from mrlab.formats.streams import suffix
+from mrlab.formats.text.gutenberg import book_span
+from mrlab.formats.text.layout import TextLayout, is_by_rows, with_layout
+from mrlab.formats.vocabulary import padded, span_texts
+from mrlab.kernels.compile import Array
+from mrlab.kernels.words import split_ids
+from mrlab.options import TextOptions
+
+Row = tuple[int, str, bytes]  # its line within the piece, its name and its text
+
+
+class Documents(NamedTuple):
+    """Document i is `data[starts[i]:ends[i]]`, in UTF-8."""
+
+    names: pl.Series
+    data: Array
+    starts: Array
+    ends: Array
+    piece: Piece | None = None  # only where the names are written in the file, and so may repeat
+    lines: Array | None = None  # within the piece, from 0
+
+    @classmethod
+    def of(cls, names: pl.Series, data: bytes | Array, lengths: Array) -> "Documents":
+        ends = np.cumsum(lengths, dtype=np.int32)
+        return cls(names, padded(data), ends - lengths, ends)
+
+    def texts(self) -> list[str]:
+        return [str(self.data[start:end].data, "utf-8") for start, end in zip(self.starts, self.ends, strict=True)]
+
+
+def place(piece: Piece, line: int) -> str:
+    """Where a document stands, for a message."""
+    return f"row {line + 1}" if suffix(piece.file) == ".parquet" else f"line {true_line(piece, line)}"
+
+
+class DocumentReader:
+    """Without `needs_ids`, as for word counts, a plain file has no ids and need not be held whole."""
+
+    def __init__(self, options: TextOptions, is_single: bool, needs_ids: bool, task_memory: int) -> None:
+        self.options, self.needs_ids = options, needs_ids
+        self.reading = Reading(is_single)
+        self.largest = min(max(task_memory // 4, 2**26), 2**30)
+        self._streams = not (needs_ids or options.strip_gutenberg) and (options.ngrams[1], options.analyzer) == (
+            1,
+            "word",
+        )
+
+    def planned(self, piece: Piece) -> Piece:
+        """The piece with its layout, which follows from the file's head alone."""
+        if piece.layout is not None:
+            return piece._replace(layout=TextLayout(*piece.layout))  # type: ignore[misc]
+        layout = TextLayout("file")
+        if is_by_rows(piece.file, self.options, self.reading.is_single):
+            piece = with_layout(piece, self.options, self.needs_ids)
+            layout = piece.layout  # type: ignore[assignment]
+        return piece._replace(layout=TextLayout("stream") if layout.form == "file" and self._streams else layout)
+
+    def divisible(self, piece: Piece) -> Piece | None:
+        piece = self.planned(piece)
+        layout: TextLayout = piece.layout  # type: ignore[assignment]
+        if layout.form == "parquet":
+            return piece
+        counts_rows = self.needs_ids and not layout.has_ids
+        is_whole = layout.form in ("file", "csv") or counts_rows or self.options.strip_gutenberg
+        return None if is_whole else has_line_ranges(piece)
+
+    def read(self, pieces: Sequence[Piece]) -> Iterator[Documents]:
+        small: list[Row] = []  # whole files, which are tokenized together
+        size = 0
+        for piece in pieces:
+            with self.reading.leaving_out_binary(piece):
+                piece = self.planned(piece)
+                layout: TextLayout = piece.layout  # type: ignore[assignment]
+                lines = Lines(piece, longest=self.largest)
+                if layout.form in ("file", "stream"):
+                    for text in lines if layout.form == "stream" else [self._stripped(self._whole(lines))]:
+                        small.append((0, piece.file.name, text))
+                        if (size := size + len(text) + 100) >= CHUNK:
+                            yield _batch(small)
+                            small, size = [], 0
+                    self.reading.counts["documents"] += piece.start == 0
+                else:
+                    for batch in self._rows(lines, layout):
+                        self.reading.counts["documents"] += len(batch.names)
+                        yield batch
+                self.reading.note_encoding(piece, lines.encoding)
+                self.reading.read_as[layout.describe()] = None
+        if small:
+            yield _batch(small)
+
+    def _whole(self, lines: Lines) -> bytes:
+        chunks, size = [], 0
+        for chunk in lines:
+            chunks.append(chunk)
+            if (size := size + len(chunk)) > self.largest:
+                problem = (
+                    f"one document of over {self.largest // 2**20} MiB; divide it, or raise --memory (up to 1 GiB)"
+                )
+                raise at(lines.piece.file.name, None, problem)
+        return b"".join(chunks)
+
+    def _stripped(self, text: bytes) -> bytes:
+        return text[slice(*book_span(text))] if self.options.strip_gutenberg else text
+
+    def _rows(self, lines: Lines, layout: TextLayout) -> Iterator[Documents]:
+        piece, count = lines.piece, 0
+        if layout.form == "lines":
+            batches = self._lines(lines, layout)
+        elif layout.form == "parquet":
+            batches = self._parquet_rows(piece, layout)
+        else:
+            rows = _csv_rows(lines, layout) if layout.form == "csv" else _json_rows(lines, layout)
+            batches = _batches((line, name, self._stripped(text)) for line, name, text in rows)
+        for batch in batches:
+            assert batch.lines is not None
+            if not layout.has_ids:
+                numbers = batch.lines if layout.form == "parquet" else np.arange(count, count + len(batch.lines))
+                names = pl.Series(numbers + 1).cast(pl.String)
+                count += len(names)
+                yield batch._replace(names=names if self.reading.is_single else f"{piece.file.name}:" + names)
+                continue
+            if self.needs_ids and len(nameless := (batch.names.fill_null("") == "").arg_true()):
+                where = place(piece, int(batch.lines[nameless[0]]))
+                raise at(f"{piece.file.name}, {where}", None, "the id is empty; fill it in, or give --ids row")
+            names = cells.unescaped(batch.names) if suffix(piece.file) in cells.SPREADSHEETS else batch.names
+            yield batch._replace(names=names, piece=piece)
+
+    def _lines(self, lines: Lines, layout: TextLayout) -> Iterator[Documents]:
+        chunks: Iterable[bytes] = lines
+        if self.options.strip_gutenberg:
+            text = self._whole(lines)
+            start, end = book_span(text)
+            chunks, lines.before = [text[start:end] + b"\n"], count_lines(text[:start])
+        for chunk in chunks:
+            data = padded(chunk)
+            ends = np.flatnonzero(data[: len(chunk)] == ord("\n")).astype(np.int32)
+            id_starts, id_ends = split_ids(data, ends, layout.separator == "\t")
+            filled = np.flatnonzero(id_ends > id_starts)
+            names = span_texts(data, id_starts[filled], id_ends[filled])
+            starts = id_ends if layout.has_ids else id_starts
+            yield Documents(names, data, starts[filled], ends[filled], None, filled + lines.before)
+
+    def _parquet_rows(self, piece: Piece, layout: TextLayout) -> Iterator[Documents]:
+        texts = [layout.columns[number] for number in layout.text_columns]
+        ids = layout.columns[layout.id_column] if layout.has_ids else texts[0]
+        for first, frame in parquet.read_frames(piece, [ids, *texts]):
+            if nested := [name for name, dtype in frame.schema.items() if dtype.is_nested() or dtype == pl.Binary]:
+                raise at(piece.file.name, None, f"column {nested[0]!r} holds no plain text; choose another")
+            names = cells.as_ids(frame[ids]).cast(pl.String)
+            columns = [frame[name].fill_nan(None) if frame[name].dtype.is_float() else frame[name] for name in texts]
+            text = pl.select(pl.concat_str(columns, separator="\n", ignore_nulls=True).fill_null("")).to_series()
+            if self.options.strip_gutenberg:
+                text = pl.Series([self._stripped(one.encode()).decode() for one in text], dtype=pl.String)
+            yield Documents.of(names, *to_bytes(text))._replace(lines=np.arange(len(frame)) + first - 1)
+
+
+def _batch(rows: list[Row]) -> Documents:
+    lines, names, texts = zip(*rows, strict=True)
+    lengths = np.array(list(map(len, texts)), np.int32)
+    return Documents.of(pl.Series(names, dtype=pl.String), b"".join(texts), lengths)._replace(lines=np.array(lines))
+
+
+def _batches(rows: Iterable[Row]) -> Iterator[Documents]:
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        if (size := size + len(row[2]) + 100) >= CHUNK:
+            yield _batch(batch)
+            batch, size = [], 0
+    if batch:
+        yield _batch(batch)
+
+
+def _csv_rows(lines: Lines, layout: TextLayout) -> Iterator[Row]:
+    name, width = lines.piece.file.name, len(layout.columns)
+    each_line = (line for chunk in lines for line in io.StringIO(chunk.decode(), "\n"))
+    reader = cells.read_cells(each_line, layout.separator, layout.quotes)
+    start = 0
+    try:
+        for number, row in enumerate(reader):
+            if number >= layout.skip and any(map(str.strip, row)):
+                if any(map(str.strip, row[width:])):
+                    problem = f"{len(row)} cells for {width} columns; quote text that holds a {layout.separator!r}"
+                    raise at(name, start + 1, problem)
+                row += [""] * (width - len(row))
+                yield start, row[layout.id_column].strip(), "\n".join(row[i] for i in layout.text_columns).encode()
+            start = reader.line_num
+    except csv.Error as error:
+        raise at(name, start + 1, cells.bad_quotes(error)) from None
+
+
+def _json_rows(lines: Lines, layout: TextLayout) -> Iterator[Row]:
+    keys = [layout.columns[number] for number in layout.text_columns]
+    keys.append(layout.columns[layout.id_column] if layout.has_ids else keys[0])
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
+    for chunk in lines:
+        for number, line in enumerate(chunk.decode().split("\n")):
+            if not line.strip():
+                continue
+            try:
+                record = decoder.decode(line)
+                *texts, name = values = ["" if record.get(key) is None else record[key] for key in keys]
+            except (ValueError, AttributeError, RecursionError):
+                raise lines.error(number, "not a JSON object; JSON Lines has one on each line") from None
+            if wrong := [key for key, value in zip(keys, values, strict=True) if not isinstance(value, str)]:
+                raise lines.error(number, f"{wrong[0]!r} holds neither text nor a number; choose another column")
+            # JSON may hold half of a surrogate pair, which is no character.
+            yield (
+                lines.before + number,
+                name.encode(errors="replace").decode(),
+                "\n".join(texts).encode(errors="replace"),
+            )

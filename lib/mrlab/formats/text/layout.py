@@ -1,0 +1,224 @@
+"""Works out from a file's head where its documents are: whole, in lines, or in the columns of a table."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from mrlab.errors import at, excerpt
+from mrlab.formats import cells, parquet
+from mrlab.formats.lines import Piece, read_head
+from mrlab.formats.storage import InputFile
+from mrlab.formats.streams import suffix
+from mrlab.formats.text.english import STOP_WORDS
+from mrlab.formats.workbooks import WORKBOOKS
+from mrlab.options import TextOptions
+
+JSON_LINES = (".jsonl", ".ndjson")
+TABLES = (*cells.SPREADSHEETS, *WORKBOOKS, *JSON_LINES, ".parquet")
+# In order of preference.
+ID_NAMES = ("id", "docid", "documentid", "document", "doc", "key", "filename", "file", "name", "index", "unnamed0")
+TEXT_NAMES = ("text", "body", "content", "contents", "abstract", "review", "message", "comment", "description", "tweet")
+SAMPLE_ROWS = 200
+
+
+class TextLayout(NamedTuple):
+    """It travels to tasks as JSON."""
+
+    form: str  # file, stream (a file whose documents do not matter), lines, csv, json or parquet
+    has_ids: bool = False  # else lines and rows are numbered
+    separator: str = " "
+    quotes: bool = True
+    skip: int = 0  # rows of a CSV file above its first document
+    columns: Sequence[str] = ()
+    id_column: int = 0
+    text_columns: Sequence[int] = ()
+
+    def describe(self) -> str:
+        if self.form in ("file", "stream"):
+            return "a document per file"
+        if self.form == "lines":
+            return f"a document per line, named by its {'first word' if self.has_ids else 'number'}".replace(
+                "first word", "first field" if self.separator == "\t" else "first word"
+            )
+        names = [repr(name) if name else str(number) for number, name in enumerate(self.columns, 1)]
+        ids = f"column {names[self.id_column]}" if self.has_ids else "its number"
+        return f"a document per row, named by {ids}, text from {' and '.join(names[i] for i in self.text_columns)}"
+
+
+def is_by_rows(file: InputFile, options: TextOptions, is_single: bool) -> bool:
+    """Whether a file holds many documents."""
+    if options.documents:
+        return options.documents == "lines" or suffix(file) in (*WORKBOOKS, ".parquet")
+    is_part = re.search(r"(^|/)part-([mr]-)?\d{5}[^/]*$", file.name)
+    asked = options.ids or options.id_column or options.text_column
+    return bool(is_single or is_part or asked or suffix(file) in TABLES)
+
+
+def with_layout(piece: Piece, options: TextOptions, needs_ids: bool) -> Piece:
+    """For a file of many documents: its piece, with the encoding and the layout."""
+    file = piece.file
+    if suffix(file) == ".parquet":
+        schema = parquet.read_schema(file)
+        is_text = [dtype in (pl.String, pl.Categorical, pl.Enum) for dtype in schema.values()]
+        return piece._replace(layout=_choose(file, TextLayout("parquet", columns=schema.names()), is_text, options))
+    head = read_head(file, piece.encoding)
+    lines = [line for line in head.text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
+    is_table = suffix(file) in TABLES or options.id_column or options.text_column or options.header
+    if not lines:
+        layout = TextLayout("lines", needs_ids)
+    elif suffix(file) in JSON_LINES or _json_object(lines[0]) or (suffix(file) == ".json" and needs_ids):
+        layout = _json_layout(file, lines, options)
+    elif is_table or (options.header is None and _is_plainly_header(lines[0])):
+        layout = _csv_layout(file, head.text, options)
+    elif needs_ids or options.ids or options.documents:
+        layout = _line_layout(file, lines, options, needs_ids)
+    else:
+        layout = TextLayout("file")
+    return piece._replace(encoding=head.encoding, layout=layout)
+
+
+def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_ids: bool) -> TextLayout:
+    if (options.ids or ("first-word" if needs_ids else "row")) == "row":
+        return TextLayout("lines")
+    is_tabbed = all("\t" in line.lstrip() or " " not in line.strip() for line in lines)
+    if is_tabbed and any("\t" in line.strip() for line in lines):
+        return TextLayout("lines", True, "\t")
+    # Sentences start with function words and punctuation, and unspaced scripts have no first word to speak of.
+    common = {word for word in STOP_WORDS.split() if len(word) > 2}
+    firsts = [line.split()[0] for line in lines]
+    prose = [word for word in firsts if word.lower() in common or re.search(r"[,;“‘«，。、]|[!?]$", word)]
+    if options.ids is None and len(prose) > max(len(firsts) / 5, 1):
+        raise at(
+            file.name,
+            None,
+            f"its lines start with words such as {excerpt(prose[0])}, not with ids; give --ids row to make each line a "
+            "document, several files (--documents files) to compare books, or --ids first-word if these are ids",
+        )
+    return TextLayout("lines", True)
+
+
+def _json_object(line: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        return json.loads(line) if line.lstrip().startswith("{") else {}
+    return {}
+
+
+def _json_layout(file: InputFile, lines: list[str], options: TextOptions) -> TextLayout:
+    is_text: dict[str, bool] = {}
+    for line in lines:
+        for key, value in _json_object(line).items():
+            is_text[key] = is_text.get(key, False) or isinstance(value, str)
+    if not is_text:
+        raise at(file.name, None, "not JSON Lines; save it with one JSON object on each line")
+    return _choose(file, TextLayout("json", columns=list(is_text)), list(is_text.values()), options)
+
+
+def _is_plainly_header(line: str) -> bool:
+    names = set(map(cells.plain, re.split("[\t,;]", line)))
+    return "id" in names and not names.isdisjoint(TEXT_NAMES)
+
+
+def _sample(text: str, separator: str, quotes: bool) -> tuple[list[list[str]], bool]:
+    """The first rows, and whether their quotes made sense."""
+    rows: list[list[str]] = []
+    try:
+        rows.extend(islice(cells.read_cells(io.StringIO(text, "\n"), separator, quotes), SAMPLE_ROWS))
+    except csv.Error as error:
+        return rows, "end of data" in str(error) and len(text) > 2**17  # the head may end inside a cell
+    return rows, True
+
+
+def _usual_width(rows: list[list[str]]) -> tuple[int, float]:
+    """The commonest number of cells, and the share of rows that have it."""
+    widths = Counter(len(row) for row in rows if any(row))
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    return width, widths[width] / max(widths.total(), 1)
+
+
+def _header_row(rows: list[list[str]], options: TextOptions) -> int | None:
+    """The first row that has a familiar column name, and is not a title."""
+    asked = [name for name in (options.id_column, *(options.text_column or ())) if name and not name.isdecimal()]
+    familiar = {*ID_NAMES, *TEXT_NAMES, *map(cells.plain, asked)}
+    filled = [(number, row) for number, row in enumerate(rows[: cells.TITLE_LINES]) if any(row)]
+    for position, (number, row) in enumerate(filled):
+        is_under_titles = all(sum(map(bool, above)) == 1 for _, above in filled[:position])
+        named = sum(cells.plain(cell) in familiar for cell in row)
+        is_short = all(len(cell.split()) <= 3 or cell in asked for cell in row)
+        if (named > 1 or (named and is_under_titles and is_short)) and (len(row) > 1 or _usual_width(rows)[0] == 1):
+            return number
+    return None
+
+
+def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
+    def read(separator: str) -> tuple[str, bool, list[list[str]]]:
+        rows, is_sound = _sample(text, separator, options.quotes is not False)
+        if not is_sound and separator == "\t" and options.quotes is None:  # many TSV files know no quoting
+            return separator, False, _sample(text, separator, False)[0]
+        return separator, options.quotes is not False, rows
+
+    def merit(reading: tuple[str, bool, list[list[str]]]) -> tuple[object, ...]:
+        header, (width, share) = _header_row(reading[2], options), _usual_width(reading[2])
+        return header is not None, width > 1, share
+
+    usual = "," if suffix(file) in WORKBOOKS else "\t,;|" if suffix(file) == ".tsv" else ",\t;|"
+    separator, quotes, rows = max(map(read, [cells.SEPARATORS[n] for n in options.separator or ()] or usual), key=merit)
+    header = None if options.header is False else _header_row(rows, options)
+    width, _ = _usual_width(rows)
+    first = header
+    if first is None:
+        filled = [number for number, row in enumerate(rows) if any(row)]
+        first = next(
+            (number for number in filled if not options.header or sum(map(bool, rows[number])) >= min(width, 2)), 0
+        )
+        if options.header or (options.header is None and _is_unfamiliar_header(file, rows[first:])):
+            header = first
+    body = rows[first + (header is not None) :]
+    columns = [name.strip() for name in rows[header]] if header is not None else [""] * width
+    is_text = [any(i < len(row) and re.search(r"[^\W\d]", row[i]) for row in body) for i in range(len(columns))]
+    layout = TextLayout("csv", False, separator, quotes, first + (header is not None), columns)
+    return _choose(file, layout, is_text, options)
+
+
+def _is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
+    """A first row of short names is a header if a column of numbers lies under one; else nothing proves it."""
+    if len(rows) < 2 or any(len(cell.split()) > 3 or re.search(r"\d", cell) for cell in rows[0]):
+        return False
+    for number, name in enumerate(rows[0]):
+        below = [row[number] for row in rows[1:] if number < len(row) and row[number]]
+        if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
+            return True
+    if any(" " in cell.strip() for cell in rows[0]):
+        return False
+    first = excerpt(", ".join(rows[0]))
+    raise at(file.name, 1, f"{first} may name the columns or be a document; give --header yes or --header no")
+
+
+def _choose(file: InputFile, layout: TextLayout, is_text: list[bool], options: TextOptions) -> TextLayout:
+    """Add the id and text columns, as asked or where the choice is plain."""
+    names = [cells.plain(name) for name in layout.columns]
+    texts = [cells.column_number(file, layout.columns, name) for name in options.text_column or ()]
+    if options.id_column:
+        ids = [cells.column_number(file, layout.columns, options.id_column)]
+    else:
+        ids = [names.index(name) for name in ID_NAMES if name in names]
+        ids = ids[:1] + [i for i, name in enumerate(layout.columns) if re.search(r"([ _](?i:id)|[a-z]I[dD])$", name)]
+        ids = [i for i in ids + ([0] if len(names) == 2 and names[0] not in TEXT_NAMES else []) if i not in texts]
+        if not ids and names and not names[0] and 0 not in texts and len(names) > 1:  # pandas' index, or no header
+            ids = [0]
+    if not texts:
+        others = [i for i in range(len(names)) if i not in ids]
+        texts = [i for i in others if names[i] == "text"] or [i for i in others if is_text[i]]
+        texts = texts or [i for i in others if names[i] in TEXT_NAMES] or others
+        if len(texts) != 1:
+            known = ", ".join(repr(name) if name else str(number) for number, name in enumerate(layout.columns, 1))
+            raise at(file.name, None, f"which of the columns {known} holds the text? Give --text-column, once for each")
+    has_ids = bool(ids) and options.ids != "row"
+    return layout._replace(has_ids=has_ids, id_column=ids[0] if has_ids else 0, text_columns=texts)

@@ -1,0 +1,128 @@
+"""What a term is. One tokenizer serves every text job."""
+
+import string
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from mrlab.formats.labels import to_bytes
+from mrlab.formats.vocabulary import Vocabulary, padded
+from mrlab.kernels import words
+from mrlab.kernels.compile import Array
+from mrlab.options import TextOptions
+
+# Soft hyphens, joiners and variation selectors.
+INVISIBLE = "[\u00ad\u034f\u180b-\u180d\u180f\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]"
+PUNCTUATION = r"[\p{P}[:punct:]]"
+# Not the marks that make another letter: Indic vowel signs and viramas, Japanese voicing marks.
+ACCENTS = "[[\\p{Inherited}\\p{Hebrew}\\p{Arabic}\\p{Cyrillic}]&&\\p{Mn}--[\u3099\u309a]]"
+CHARACTERS = 0x110000
+
+
+class Alphabet:
+    """The class of each character, worked out a page at a time as text needs it."""
+
+    def __init__(self, punctuation: str) -> None:
+        self._rules = [
+            (INVISIBLE, words.DROPPED),
+            (r"[\p{Han}&&[\p{L}\p{N}]]", words.ALONE),
+            (r"[\p{L}\p{N}]", words.LETTER),
+            (r"\p{M}", words.MARK),
+        ]
+        self._classes = np.full(CHARACTERS, words.UNKNOWN, np.uint8)
+        self._classes[:128] = [ord(c.lower()) if c.isalnum() else words.BREAK for c in map(chr, range(128))]
+        if punctuation == "delete":
+            self._rules.append((PUNCTUATION, words.DROPPED))
+            self._classes[list(string.punctuation.encode())] = words.DROPPED
+
+    def find_words(self, data: Array, starts: Array, ends: Array) -> tuple[Array, ...]:
+        while True:
+            unknown = np.zeros(CHARACTERS >> words.PAGE_BITS, np.bool_)
+            found = words.find_words(data, starts, ends, self._classes, unknown)
+            if not unknown.any():
+                return found
+            points = np.flatnonzero(unknown.repeat(1 << words.PAGE_BITS))
+            self._classify(points[points >= 128])
+
+    def _classify(self, points: Array) -> None:
+        characters = pl.Series(list(map(chr, points.tolist())))
+        matches = [characters.str.contains(pattern).to_numpy() for pattern, _ in self._rules]
+        self._classes[points] = np.select(matches, [kind for _, kind in self._rules], words.BREAK)
+
+
+_alphabet = cache(Alphabet)
+
+
+def normalize(texts: pl.Series, strip_accents: bool) -> pl.Series:
+    """NFKC comes first too, because some characters have a lower case only once they are in that form."""
+    texts = texts.str.normalize("NFKC").str.to_lowercase()
+    if strip_accents:
+        texts = texts.str.normalize("NFKD").str.replace_all(ACCENTS, "")
+    return texts.str.normalize("NFKC")
+
+
+class Tokenizer:
+    """Turns documents into codes of `vocabulary`, which may hold other strings than terms too.
+
+    A kernel splits the bytes and folds ASCII. Unicode's slower rules then apply to each distinct spelling, once.
+    """
+
+    def __init__(self, options: TextOptions) -> None:
+        self.options = options
+        self._words = Vocabulary()
+        self._meanings = np.empty(0, np.int32)  # for each spelling, its word's code, or -1 if that is left out
+        self.vocabulary = self._words if (options.ngrams[1], options.analyzer) == (1, "word") else Vocabulary()
+
+    def terms(self, data: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """The terms of all documents, and where each document starts among them."""
+        if self.options.analyzer == "char":
+            data, bounds, documents = self._characters(data, starts, ends)
+        else:
+            data, bounds, documents = _alphabet(self.options.punctuation).find_words(data, starts, ends)
+            codes = self._words.code_spans(data, bounds[:-1], bounds[1:])
+            self._learn_spellings()
+            codes = words.translate(codes, documents, self._meanings)
+            if self.vocabulary is self._words:
+                return codes, documents
+            data, bounds = self._words.sentence(codes)
+        gap = int(self.options.analyzer == "word")
+        starts, ends, documents = words.shingles(bounds, documents, *self.options.ngrams, gap)
+        return self.vocabulary.code_spans(data, starts, ends), documents
+
+    def _learn_spellings(self) -> None:
+        options, known = self.options, len(self._meanings)
+        found = self._words.names(known)
+        meanings = np.arange(known, known + len(found), dtype=np.int32)
+        if len(foreign := (found.str.len_bytes() != found.str.len_chars()).arg_true()):
+            normal = normalize(found[foreign], options.strip_accents)
+            meanings[foreign.to_numpy()] = self._words.code_texts(normal)
+            found = found.scatter(foreign, normal)
+        is_left_out = found.str.len_chars() < options.min_length
+        if options.stop_words:
+            is_left_out |= found.is_in(list(options.stop_words))
+        meanings[is_left_out.to_numpy()] = -1
+        self._meanings = np.concatenate([self._meanings, meanings])
+
+    def _characters(self, data: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
+        """Normalized text with single spaces, where each character starts, and each document among the characters."""
+        texts = pl.Series(
+            [str(data[start:end].data, "utf-8") for start, end in zip(starts, ends, strict=True)], dtype=str
+        )
+        texts = texts.str.replace_all(INVISIBLE, "")
+        if self.options.punctuation == "delete":
+            texts = texts.str.replace_all(PUNCTUATION, "")
+        texts = normalize(texts, self.options.strip_accents).str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+        data, _ = to_bytes(texts)
+        bounds = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
+        documents = np.append(0, texts.str.len_chars().cum_sum())
+        return padded(data), bounds.astype(np.int32), documents.astype(np.int32)
+
+
+def words_of(phrases: Iterable[str], options: TextOptions) -> tuple[str, ...]:
+    """The distinct words in some phrases, spelled as the tokenizer spells them under these options."""
+    tokenizer = Tokenizer(TextOptions(punctuation=options.punctuation, strip_accents=options.strip_accents))
+    text = " ".join(phrases).encode(errors="replace")
+    codes, _ = tokenizer.terms(padded(text), np.zeros(1, np.int32), np.array([len(text)], np.int32))
+    return tuple(tokenizer.vocabulary.names().gather(np.unique(codes)))

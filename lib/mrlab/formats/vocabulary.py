@@ -1,0 +1,107 @@
+"""Numbers for strings, given as they are met."""
+
+import numpy as np
+import polars as pl
+
+from mrlab.formats.labels import Labels, from_bytes, to_bytes
+from mrlab.kernels import interning
+from mrlab.kernels.compile import Array
+
+LINE_FEED, SPACE = 10, 32
+
+
+def padded(data: bytes | Array) -> Array:
+    """A copy that kernels may read eight bytes at a time."""
+    copy = np.empty(len(data) + interning.PADDING, np.uint8)
+    copy[: len(data)] = np.frombuffer(data, np.uint8)
+    return copy
+
+
+def span_texts(data: Array, starts: Array, ends: Array) -> pl.Series:
+    joined, bounds = interning.join_spans(data, starts, ends, LINE_FEED)
+    return from_bytes(joined[: bounds[-1]])
+
+
+def grown(values: Array, size: int) -> Array:
+    """The same values, followed by zeros if there are fewer than `size`."""
+    if len(values) >= size:
+        return values
+    larger = np.zeros(max(size, 2 * len(values)), values.dtype)
+    larger[: len(values)] = values
+    return larger
+
+
+class Vocabulary:
+    """Codes run from 0 in order of first sight. `names` is only for strings without an LF."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._table = np.zeros((2**12, 2), np.uint64)
+        self._text = np.empty(2**14, np.uint8)
+        self._bounds = np.zeros(2**11, np.int64)
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def nbytes(self) -> int:
+        return self._table.nbytes + self._text.nbytes + self._bounds.nbytes
+
+    def code_spans(self, data: Array, starts: Array, ends: Array, add: bool = True) -> Array:
+        """Codes for spans of a padded array; -1 for a new string, if not added."""
+        codes = np.empty(len(starts), np.int32)
+        done = 0
+        while True:
+            state = self._table, self._text, self._bounds, self._count
+            more, self._count = interning.intern(data, starts[done:], ends[done:], codes[done:], *state, add)
+            if (done := done + more) == len(codes):
+                return codes
+            self._make_room(int(ends[done] - starts[done]))
+
+    def _make_room(self, size: int) -> None:
+        self._text = grown(self._text, self._bounds[self._count] + size + 1 + interning.PADDING)
+        if self._count + 1 == len(self._bounds):
+            self._bounds = grown(self._bounds, len(self._bounds) * (4 if self._count < 2**16 else 2))
+            old, self._table = self._table, np.zeros((2 * len(self._bounds), 2), np.uint64)
+            interning.rehash(old, self._table)
+
+    def code_texts(self, texts: pl.Series, add: bool = True) -> Array:
+        data, lengths = to_bytes(texts)
+        ends = np.cumsum(lengths, dtype=np.int32)
+        return self.code_spans(padded(data), ends - lengths, ends, add)
+
+    def code_labels(self, labels: Labels, add: bool = True) -> Array:
+        used = labels.compact()
+        return used.spread(self.code_texts(used.distinct().text(), add))
+
+    def names(self, first: int = 0) -> pl.Series:
+        return from_bytes(self._text[self._bounds[first] : self._bounds[self._count]])
+
+    def sentence(self, codes: Array) -> tuple[Array, Array]:
+        """These strings with a space after each, and where each starts."""
+        joined, bounds = interning.join_spans(self._text, self._bounds[codes], self._bounds[codes + 1] - 1, SPACE)
+        return joined, bounds.astype(np.int32)
+
+
+class Tally:
+    """A running total per string. It holds the strings and nothing else that was added."""
+
+    def __init__(self) -> None:
+        self._vocabulary = Vocabulary()
+        self._totals = np.zeros(0, np.int64)
+
+    def add(self, distinct: Labels, counts: Array | int) -> None:
+        codes = self._vocabulary.code_texts(distinct.text())
+        self._totals = grown(self._totals, len(self._vocabulary))
+        self._totals[codes] += counts
+
+    def of(self, texts: pl.Series) -> Array:
+        """The totals of strings that were added."""
+        return self._totals[self._vocabulary.code_texts(texts, add=False)]
+
+    @property
+    def totals(self) -> Array:
+        return self._totals[: len(self._vocabulary)]
+
+    def names(self) -> pl.Series:
+        return self._vocabulary.names()

@@ -1,0 +1,141 @@
+"""Which nodes would a random surfer visit most?"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from mrjob.step import MRStep
+
+from mrlab.errors import MrlabError
+from mrlab.formats.blocks import Block, tag_of
+from mrlab.formats.graph.adjacency import Adjacency
+from mrlab.formats.graph.links import mirrored
+from mrlab.jobs import surfer
+from mrlab.jobs.base import GraphJob, Output
+from mrlab.jobs.driver import Destination, Driver, driving, totals, with_options
+from mrlab.jobs.extrapolation import Rounds
+from mrlab.jobs.results import PageRankResult
+from mrlab.kernels.ranks import add_at, dot, total_size
+from mrlab.runners.blockjob import Records
+
+
+class MRPartitionGraph(GraphJob):
+    """Schimmy: the graph is partitioned once, into side files. Partitions tell each other which nodes they link to,
+    and from then on exchange only vectors in that order."""
+
+    def steps(self) -> list[MRStep]:
+        return [MRStep(mapper=self.read_graph, reducer=self.store_links), MRStep(reducer=self.store_nodes)]
+
+    def read_graph(self, _: None, split: Any) -> Records:
+        """split -> (node, targets), by node"""
+        for links in self.read_links(split):
+            if "rank" in links.columns:
+                yield from links.retagged("ranks", node=links["node"], rank=links["rank"]).scatter_by(
+                    "node", self.plan.partitions
+                )
+            both = mirrored(links) if self.choices.undirected else links
+            yield from links.retagged("links", **both.columns).scatter_by("node", self.plan.partitions)
+
+    def store_links(self, partition: int, blocks: Iterator[Block]) -> Records:
+        """(node, targets) -> a side file of links; (target, links to it), by target"""
+        earlier: list[Block] = []
+        graph = Adjacency.of(block for block in blocks if block.role == "links" or earlier.append(block))
+        graph = graph.without_repeats(drops_loops=False) if self.choices.duplicates == "merge" else graph
+        links, targets = surfer.arranged(graph, partition, self.plan.partitions, self.choices.damping)
+        self.store.put(f"links/{partition}", [links])
+        yield from ((partition, ranks) for ranks in earlier)
+        for receiver, nodes in targets:
+            yield receiver, Block(tag_of("nodes", partition), {"kind": graph.kind}, **nodes.columns)
+
+    def store_nodes(self, partition: int, blocks: Iterator[Block]) -> Output:
+        """(target, links to it) from every partition -> a side file of this one's nodes, and their totals"""
+        nodes = surfer.own_nodes(list(blocks), partition, self.choices, self.plan.partitions)
+        self.store.put(f"nodes/{partition}", [nodes])
+        sums = {name: float(nodes[name].sum()) for name in ("jump", "start") if name in nodes.columns}
+        yield None, {"nodes": len(nodes["node"]), **self.load(f"links/{partition}").facts["counts"], **sums}
+
+
+class MRRound(GraphJob):
+    """One iteration. It leaves ranks x and their residual Px - x, where P is one step of the surfer."""
+
+    def steps(self) -> list[MRStep]:
+        return [MRStep(mapper=self.send_rank, reducer=self.add_rank)]
+
+    def send_rank(self, _: None, partition: int) -> Records:
+        """partition -> its new ranks, to itself; to each other one, what flows there, summed per target"""
+        links, nodes = self.load(f"links/{partition}"), self.load(f"nodes/{partition}")
+        earlier = [self.load(f"ranks{round}/{partition}") for round in self.plan.mixed]
+        move = surfer.move(links, nodes, earlier, self.plan, self.choices)
+        facts = {"mass": float(move.ranks.sum()), "jumping": move.jumping}
+        yield partition, Block(tag_of("own", partition), facts, rank=move.ranks, residual=move.residual)
+        for receiver, (start, end) in enumerate(links.facts["slots"]):
+            if receiver != partition:
+                yield receiver, Block(tag_of("flow", partition), facts, flow=move.flow[start:end])
+
+    def add_rank(self, partition: int, blocks: Iterator[Block]) -> Output:
+        """ranks, and flows from every partition -> a side file of ranks and residuals, and the L1 change"""
+        nodes, plan = self.load(f"nodes/{partition}"), self.plan
+        *flows, own = received = list(blocks)
+        mass, jumping = (sum(block.facts[name] for block in received) for name in ("mass", "jumping"))
+        residual = own["residual"] + surfer.jump(nodes, plan) * jumping
+        for block in flows:
+            add_at(residual, nodes[f"from{block.origin[0]}"], block["flow"])
+        residual /= mass
+        state = Block(rank=own["rank"] / mass, residual=residual)
+        self.store.put(f"ranks{plan.round}/{partition}", [state])
+        others = [self.load(f"ranks{round}/{partition}")["residual"] for round in plan.kept]
+        scaled = residual * nodes["importance"]
+        yield (
+            None,
+            {
+                "change": total_size(residual),
+                "products": [dot(scaled, other) for other in [*others, residual]],
+                "partition": partition,
+            },
+        )
+        if plan.is_last:
+            rows = surfer.ranked_rows(self.load(f"links/{partition}"), nodes, state, self.choices.top_k)
+            yield self.write_run(partition, rows, top=surfer.highest(rows))
+
+
+def iterate(driver: Driver) -> tuple[list[dict[str, Any]], list[float]]:
+    """Run rounds until one changes the ranks by less than the tolerance. Gives its runs, and all changes."""
+    rounds = Rounds(driver.options)
+    while True:
+        records = driver.run(MRRound, range(driver.plan["partitions"]), **rounds.plan_next())
+        measures = sorted((record for record in records if "change" in record), key=lambda record: record["partition"])
+        forgotten = rounds.record(sum(m["change"] for m in measures), np.sum([m["products"] for m in measures], axis=0))
+        if rounds.is_done:
+            return [record for record in records if "run" in record], rounds.changes
+        for round in forgotten:
+            driver.context.store.drop(f"ranks{round}")
+
+
+@with_options
+def pagerank(source: Any, output: Destination = None, **options: Any) -> PageRankResult:
+    """Rank nodes by how often a surfer visits them who follows a link with chance `damping`, and else jumps anywhere.
+
+    The table has `node, rank, in_degree, out_degree`, by falling rank, then node; ranks sum to 1. The result also has
+    `top`, `nodes`, `edges`, `dangling` and `changes`. A source may also be a networkx graph or a SciPy sparse matrix.
+    """
+    with driving("pagerank", source, output, options) as driver:
+        chosen, context = driver.options, driver.context
+        # One task needs two rounds where several need dozens, so a graph is divided only where that pays.
+        is_small = driver.size < min(context.step_seconds * 10**9, context.task_memory / 3)
+        partitions = chosen.partitions or (1 if is_small else max(context.partition_count(driver.size, 3), 2))
+        parts = driver.run(MRPartitionGraph, driver.graph_splits(), partitions=partitions)
+        counts = totals(parts, "nodes", "edges", "linked")
+        driver.check_graph(counts["nodes"])
+        if chosen.start and not totals(parts, "start")["start"]:
+            raise MrlabError("--start: none of its nodes is in the graph; give ranks of this graph")
+        driver.plan |= {"nodes": counts["nodes"], **totals(sorted(parts, key=str), "jump", "start")}
+        runs, changes = iterate(driver)
+        facts = {
+            "nodes": counts["nodes"],
+            "edges": counts["edges"],
+            "dangling": counts["nodes"] - counts["linked"],
+            "iterations": len(changes),
+            "changes": changes,
+            "top": surfer.highest_of_all(runs, driver.reading.kind),
+        }
+        return driver.finish(driver.answer(runs, chosen.top_k), facts, PageRankResult)

@@ -1,0 +1,56 @@
+"""The scores of friend recommendations, and their rows."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from mrlab.formats.blocks import Block
+from mrlab.formats.graph.adjacency import Adjacency
+from mrlab.formats.labels import Labels
+from mrlab.kernels.arrays import group_rows
+from mrlab.kernels.compile import Array
+from mrlab.kernels.recommend import best_connected_friends, recommend
+from mrlab.options import FriendsOptions
+
+
+def worth_of_mutual_friends(degrees: Array, score: str | None) -> Array:
+    """A friend who knows everybody says little. Empty for the scores to which all mutual friends are alike."""
+    degrees = np.maximum(degrees, 2)  # a mutual friend has at least two
+    return {"adamic-adar": lambda: 1 / np.log(degrees), "resource-allocation": lambda: 1 / degrees}.get(
+        score or "", lambda: np.empty(0)
+    )()
+
+
+def _all_degrees(ids: Labels, known: Sequence[tuple[Labels, Array]]) -> Array:
+    degrees = np.zeros(len(ids) + 1 if known else 0, np.int32)  # the last place takes users who are not here
+    for users, counts in known:
+        degrees[ids.find(users)] = counts
+    return degrees
+
+
+def suggestions(
+    graph: Adjacency, users: Array, known: Sequence[tuple[Labels, Array]], options: FriendsOptions, memory: int
+) -> Iterator[Block]:
+    """Sorted rows for some users at a time. One without candidates gets a row with no mutual friend."""
+    worth, degrees = worth_of_mutual_friends(graph.degrees, options.score), _all_degrees(graph.ids, known)
+    places = max(min(options.top_k, len(graph.ids)), 1)
+    at_once = max(min(memory // 200, 2**21) // places, 1)
+    for first in range(0, len(users), at_once):
+        some = users[first : first + at_once]
+        hubs = best_connected_friends(some, graph.starts, graph.targets)
+        best, mutual = np.zeros((2, len(some), places), np.int32)
+        sums = np.zeros((len(some) * bool(len(worth)), places))
+        order, _ = group_rows(hubs, len(graph.ids))
+        recommend(some, hubs, order, graph.starts, graph.targets, worth, degrees, best, mutual, sums)
+
+        counts = np.maximum(np.count_nonzero(mutual, axis=1), 1)
+        is_row = np.arange(places) < counts[:, None]
+        user, best, mutual = some.repeat(counts), best[is_row], mutual[is_row]
+        position = np.broadcast_to(np.arange(1, places + 1, dtype=np.int32), is_row.shape)[is_row]
+        rows = Block(user=graph.ids[user], position=position, recommended=graph.ids[best], mutual=mutual)
+        rows = rows.plus(is_last=position == counts.repeat(counts))
+        if options.score == "jaccard":
+            rows = rows.plus(score=mutual / np.maximum(degrees[user] + degrees[best] - mutual, 1))
+        elif options.score:
+            rows = rows.plus(score=sums[is_row] if len(worth) else mutual.astype(np.float64))
+        yield rows

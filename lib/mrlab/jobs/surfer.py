@@ -1,0 +1,172 @@
+"""PageRank within one partition: its links, its nodes, and how its ranks move in a round."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from mrlab.errors import MrlabError, excerpt
+from mrlab.formats.blocks import Block
+from mrlab.formats.graph.adjacency import Adjacency
+from mrlab.formats.labels import IdKind, Labels, Lists, id_order, number
+from mrlab.kernels import ranks
+from mrlab.kernels.arrays import group_rows, tally
+from mrlab.kernels.compile import Array
+from mrlab.options import PageRankOptions
+
+DEGREE_CLASSES = 32
+LEFT_OVER = 0.3  # sweeps stop once this much is owed here, for each unit that is owed to other partitions
+HIGHEST = 10
+
+
+def arranged(graph: Adjacency, partition: int, count: int, damping: float) -> tuple[Block, list[tuple[int, Block]]]:
+    """The links in slots (see `kernels.ranks`), and for each partition its nodes that are known here, in slot order."""
+    in_degrees = np.zeros(len(graph.ids), np.int32)
+    tally(graph.targets, in_degrees)
+    # Much-linked nodes get neighbouring slots, and so stay in the processor's cache.
+    classes = DEGREE_CLASSES - 1 - np.frexp(in_degrees)[1]
+    homes = (graph.ids.partitions(count) - partition) % count
+    order, bounds = group_rows((homes * DEGREE_CLASSES + classes).astype(np.int32), count * DEGREE_CLASSES)
+    spans = [bounds[::DEGREE_CLASSES][(other - partition) % count :][:2].tolist() for other in range(count)]
+    slots = np.empty_like(order)
+    slots[order] = np.arange(len(order), dtype=np.int32)
+    own = order[: spans[partition][1]]
+    starts, middles, targets, weights, totals, kept = ranks.arrange(
+        own, graph.starts, graph.targets, graph.weights, slots
+    )
+    if not np.isfinite(totals).all() or ((totals > 0) & (totals < 1e-300)).any():
+        raise MrlabError("a node's weights are too large or too small to add up; scale them all")
+    shares = np.divide(damping, totals, out=np.zeros_like(totals), where=totals > 0)
+    facts = {"slots": spans, "counts": {"edges": len(targets), "linked": int(np.count_nonzero(totals))}}
+    links = Block("", facts, slot=graph.ids[order], starts=starts, middles=middles, targets=targets, weights=weights)
+    known = Block(node=links["slot"], in_degree=in_degrees[order])
+    return links.plus(shares=shares, leaks=(totals - kept) * shares), [
+        (other, known.take(slice(*span))) for other, span in enumerate(spans)
+    ]
+
+
+def own_nodes(blocks: list[Block], partition: int, options: PageRankOptions, count: int) -> Block:
+    """A partition's nodes: those with slots, then those that only others link to. `from<p>` aligns p's vectors."""
+    senders = [block for block in blocks if block.role == "nodes"]
+    kind = IdKind(max(block.facts["kind"] for block in senders))
+    ids, codes = number([block["node"] for block in senders], kind)
+    columns = list(codes)
+    is_new = np.ones(len(ids), np.bool_)
+    is_new[columns[partition]] = False
+    order = np.append(columns[partition], np.flatnonzero(is_new)).astype(np.int32)
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order), dtype=np.int32)
+    in_degree = np.zeros(len(ids), np.int64)
+    for block, column in zip(senders, columns, strict=True):
+        in_degree[places[column]] += block["in_degree"]
+    # A hub's residual is large only because its rank is; this keeps hubs from ruling the extrapolation.
+    nodes = Block(
+        "", {"kind": kind}, node=ids[order], id_rank=order, in_degree=in_degree, importance=1 / (in_degree + 1)
+    )
+    nodes = nodes.plus(**{f"from{p}": places[column] for p, column in enumerate(columns) if p != partition})
+
+    if options.personalize:
+        asked, weights = _named_values(options.personalize)
+        is_missing = (ids.find(asked) < 0) & (asked.partitions(count) == partition)
+        if is_missing.any():
+            name = excerpt(asked.text()[int(is_missing.argmax())])
+            raise MrlabError(f"--personalize: {name} is neither a node of the graph nor a file; check its spelling")
+        nodes = nodes.plus(jump=_aligned(nodes["node"], [(asked, weights)]))
+    earlier = (
+        [_named_values(options.start)]
+        if options.start
+        else [(b["node"], b["rank"]) for b in blocks if b.role == "ranks"]
+    )
+    return nodes.plus(start=_aligned(nodes["node"], earlier))
+
+
+def _named_values(values: Any) -> tuple[Labels, Array]:
+    return Labels.each(pl.Series(list(values))), np.fromiter(values.values(), np.float64)
+
+
+def _aligned(nodes: Labels, values: Sequence[tuple[Labels, Array]]) -> Array:
+    aligned = np.zeros(len(nodes) + 1 if values else 0)  # the last place takes nodes that are not here
+    for names, numbers in values:
+        aligned[nodes.find(names)] = numbers
+    return aligned[: len(nodes)]
+
+
+def jump(nodes: Block, plan: Any) -> Array | float:
+    """The chance that a jump lands on each node."""
+    return nodes["jump"] / plan.jump if plan.jump else 1 / plan.nodes
+
+
+class Move(NamedTuple):
+    ranks: Array
+    residual: Array  # still without jumps, and without the flow from other partitions
+    flow: Array  # by slot
+    jumping: float
+
+
+def move(links: Block, nodes: Block, earlier: list[Block], plan: Any, options: PageRankOptions) -> Move:
+    """Go on from a mix of earlier rounds: by a plain power iteration, or by solving this partition's equations."""
+    size = len(nodes["node"])
+    mixed, residual = np.zeros(size), np.zeros(size)
+    for factor, state in zip(plan.factors, earlier, strict=True):
+        ranks.add_scaled(mixed, factor, state["rank"])
+        ranks.add_scaled(residual, factor, state["residual"])
+    starts, lists = links["starts"], (links["targets"], links["weights"], links["shares"])
+    flow = np.zeros(max(len(links["slot"]), size))
+    if plan.is_plain or (plan.start and not earlier):
+        if not earlier:
+            mixed += nodes["start"] / plan.start if plan.start else 1 / plan.nodes
+        step = mixed = np.maximum(mixed + residual, 0)
+        linked = ranks.spread(step, starts, starts[1:], *lists, flow)
+        residual = -step
+        residual[: len(starts) - 1] += flow[: len(starts) - 1]
+    else:
+        owed = residual if earlier else residual + jump(nodes, plan)
+        step = _settle(owed, links, nodes, plan, options)
+        # What is still owed is the new residual, less what was owed only to get the first round going.
+        residual = owed if earlier else owed - jump(nodes, plan)
+        linked = ranks.spread(step, links["middles"], starts[1:], *lists, flow)
+        mixed += step
+    return Move(mixed, residual, flow, float(step.sum()) - options.damping * linked)
+
+
+def _settle(owed: Array, links: Block, nodes: Block, plan: Any, options: PageRankOptions) -> Array:
+    """Sweep until what is owed here is small, beside the tolerance or beside what other partitions are owed."""
+    step, leaked = np.zeros(len(owed)), 0.0
+    columns = [links[name] for name in ("starts", "middles", "targets", "weights", "shares", "leaks")]
+    for _ in range(plan.sweeps):
+        left = ranks.total_size(owed)
+        if left <= max(options.tolerance / 8 / plan.partitions, LEFT_OVER * leaked):
+            break
+        leaked += ranks.sweep(owed, step, BAR * left / max(len(links["targets"]), 1), *columns)
+    return step
+
+
+BAR = 0.25
+
+
+def ranked_rows(links: Block, nodes: Block, state: Block, limit: int | None) -> Block:
+    """The ranks after one more step, Px, which is closer to the answer than x."""
+    rank = np.maximum(state["rank"] + state["residual"], 0)
+    starts = np.pad(links["starts"], (0, len(rank) + 1 - len(links["starts"])), "edge")
+    slots: Labels = links["slot"]
+    targets = Lists(
+        starts[:-1],
+        np.diff(starts),
+        Labels(links["targets"], slots.text() if slots.names is not None else slots.series()),
+    )
+    rows = Block(
+        node=nodes["node"], rank=rank, in_degree=nodes["in_degree"], out_degree=targets.lengths, targets=targets
+    )
+    order = pl.DataFrame({"rank": -rank, "id": nodes["id_rank"]}).select(pl.arg_sort_by("rank", "id").cast(pl.Int32))
+    return rows.take(order.to_series().to_numpy(writable=True)[: limit and max(limit, HIGHEST)])
+
+
+def highest(rows: Block) -> list[tuple[str, float]]:
+    return list(zip(rows["node"][:HIGHEST].text(), rows["rank"][:HIGHEST].tolist(), strict=True))
+
+
+def highest_of_all(runs: Sequence[dict[str, Any]], kind: IdKind) -> list[dict[str, Any]]:
+    top = pl.DataFrame([tuple(row) for run in runs for row in run["top"]], ["node", "rank"], orient="row")
+    top = top.sort(-pl.col("rank"), id_order(pl.col("node"), kind)).head(HIGHEST)
+    return top.cast({"node": pl.Int64 if kind == IdKind.INTEGER else pl.String}).to_dicts()

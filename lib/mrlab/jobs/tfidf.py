@@ -1,0 +1,104 @@
+"""Which terms set each document apart from the others?"""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from mrjob.step import MRStep
+
+from mrlab.formats.blocks import Block, concat, sort_by
+from mrlab.formats.labels import IdKind, Labels
+from mrlab.formats.text.counts import distinct_names, roster_of
+from mrlab.formats.vocabulary import Tally
+from mrlab.jobs import weights
+from mrlab.jobs.base import Output, TextJob
+from mrlab.jobs.driver import Destination, driving, totals, with_options
+from mrlab.jobs.results import TfIdfResult
+from mrlab.runners.blockjob import Records
+
+# Order inversion: blocks arrive in the order of these roles, so N and df are known before the first posting.
+DOCUMENTS, FREQUENCIES, POSTINGS = "1-documents", "2-frequencies", "3-postings"
+
+
+class MRTfIdf(TextJob):
+    """A reducer holds its share of the vocabulary and a buffer of rows, however many postings a term has."""
+
+    def steps(self) -> list[MRStep]:
+        return [MRStep(mapper=self.count_terms, reducer=self.weigh_and_sort)]
+
+    def count_terms(self, _: None, split: Any) -> Records:
+        """split -> its documents' names; (term, df) within it; (document, term, tf); the last two by term"""
+        partitions = self.plan.partitions
+        for documents in self.read_documents(split):
+            roster = roster_of(documents, DOCUMENTS)
+            roster.facts["documents"] = len(roster)
+            yield from roster.scatter_by("document", partitions)
+            for partition, postings in weights.postings_of(documents, self.choices).scatter_by("term", partitions):
+                terms = postings["term"].compact()
+                yield partition, documents.retagged(FREQUENCIES, term=terms.distinct(), df=np.bincount(terms.codes))
+                yield partition, documents.retagged(POSTINGS, **postings.plus(term=terms).columns)
+
+    def weigh(self, partition: int, blocks: Iterator[Block]) -> Iterator[Block]:
+        """names, then (term, df), then (document, term, tf) -> (document, term, tf, df, tfidf)"""
+        documents, frequencies, kind = 0, Tally(), IdKind.INTEGER
+        for role, group in groupby(blocks, lambda block: block.role):
+            if role == DOCUMENTS:
+                rosters = list(group)
+                documents, kind = sum(r.facts["documents"] for r in rosters), max(r.facts["kind"] for r in rosters)
+                self.store.put(f"documents/{partition}", [Block(document=Labels.each(distinct_names(rosters)))])
+            for block in group if role == FREQUENCIES else ():
+                frequencies.add(block["term"], block["df"])
+            for block in group if role == POSTINGS else ():
+                scored = weights.scored(block, frequencies.of(block["term"].names), documents, self.choices)
+                yield Block(block.tag, {"kind": kind}, **scored.columns)
+
+    def sort_rows(self, partition: int, blocks: Iterable[Block]) -> Output:
+        """scored rows -> runs sorted by term, then document"""
+        terms = Tally()
+        for number, held in enumerate(self.buffered(blocks)):
+            rows = sort_by(concat(held, document=IdKind(held[0].facts["kind"])), "term", "document")
+            known = len(terms.totals)
+            terms.add(rows["term"].distinct(), 1)
+            yield self.write_run(f"{partition}-{number}", rows, terms=len(terms.totals) - known)
+
+    def weigh_and_sort(self, partition: int, blocks: Iterator[Block]) -> Output:
+        return self.sort_rows(partition, self.weigh(partition, blocks))
+
+
+class MRTfIdfPerDocument(MRTfIdf):
+    """A norm or a top k needs all scores of a document, so the rows go back to their documents on the way."""
+
+    def steps(self) -> list[MRStep]:
+        return [
+            MRStep(mapper=self.count_terms, reducer=self.weigh_and_return),
+            MRStep(reducer=self.finish_documents),
+            MRStep(reducer=self.sort_rows),
+        ]
+
+    def weigh_and_return(self, partition: int, blocks: Iterator[Block]) -> Records:
+        """Rows are partitioned by the block that their documents came in."""
+        for scored in self.weigh(partition, blocks):
+            yield sum(scored.origin) % self.plan.partitions, scored
+
+    def finish_documents(self, _: int, blocks: Iterator[Block]) -> Records:
+        """all scored rows of some documents -> the best of them, normalized, by term"""
+        for _, group in groupby(blocks, lambda block: block.tag):
+            rows = sort_by(concat(list(group)), "document", "term")
+            rows = weights.best_per_document(weights.normalized(rows, self.choices.norm), self.choices.top_k)
+            yield from rows.scatter_by("term", self.plan.partitions)
+
+
+@with_options
+def tfidf(source: Any, output: Destination = None, **options: Any) -> TfIdfResult:
+    """Score each term of each document, by default as tf × ln(N / df).
+
+    The table has `document, term, tf, df, tfidf`, sorted by term, then document. `to_sparse()` gives a matrix.
+    """
+    with driving("tfidf", source, output, options) as driver:
+        chosen = driver.options
+        job = MRTfIdfPerDocument if chosen.norm != "none" or chosen.top_k else MRTfIdf
+        partitions = driver.context.partition_count(driver.size, driver.terms_expansion(words=4), most=2**28)
+        records = driver.run(job, driver.text_splits(needs_ids=True), partitions=partitions)
+        facts = driver.corpus_facts() | totals(records, "terms") | {"formula": weights.formula(chosen)}
+        return driver.finish(driver.answer(records), facts, TfIdfResult, keep=driver.context.store.names("documents"))

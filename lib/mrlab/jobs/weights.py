@@ -1,0 +1,74 @@
+"""The formulas of TF-IDF, over blocks of postings."""
+
+import numpy as np
+import polars as pl
+
+from mrlab.errors import MrlabError
+from mrlab.formats.blocks import Block
+from mrlab.kernels.compile import Array
+from mrlab.options import TfIdfOptions
+
+TF_FORMULAS = {"raw": "tf", "relative": "tf / length", "log": "(1 + ln tf)", "binary": "1"}
+IDF_FORMULAS = {"plain": "ln(N / df)", "smooth": "(1 + ln((1 + N) / (1 + df)))"}
+
+
+def formula(options: TfIdfOptions) -> str:
+    norm = "" if options.norm == "none" else f", scaled to an {options.norm.upper()} norm of 1 per document"
+    return f"{TF_FORMULAS[options.tf]} × {IDF_FORMULAS[options.idf]}{norm}"
+
+
+def tf_weight(postings: Block, variant: str) -> Array | float:
+    tf = postings["tf"]
+    if variant == "relative":
+        return tf / postings["length"]
+    return 1 + np.log(tf) if variant == "log" else 1.0 if variant == "binary" else tf
+
+
+def idf_weight(df: Array, documents: int, variant: str) -> Array:
+    return 1 + np.log((1 + documents) / (1 + df)) if variant == "smooth" else np.log(documents / df)
+
+
+def df_bounds(options: TfIdfOptions, documents: int) -> tuple[float, float]:
+    """As in scikit-learn, a float is a share of the documents."""
+    least, most = options.min_df or 0, documents if options.max_df is None else options.max_df
+    least, most = (bound * documents if isinstance(bound, float) else bound for bound in (least, most))
+    if least > most:
+        raise MrlabError(f"--min-df and --max-df leave no term: at least {least:g} and at most {most:g} documents")
+    return least, most
+
+
+def postings_of(documents: Block, options: TfIdfOptions) -> Block:
+    """`document, term, tf`, and the document's `length` in terms where the formula needs it."""
+    counts = documents["counts"]
+    rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts.lengths)
+    postings = Block(document=documents["document"][rows], term=documents["terms"].flat(), tf=counts.flat())
+    return postings.plus(length=np.bincount(rows, counts.flat())[rows]) if options.tf == "relative" else postings
+
+
+def scored(postings: Block, df: Array, documents: int, options: TfIdfOptions) -> Block:
+    """`df` has a number for each of the block's distinct terms."""
+    terms = postings["term"]
+    tfidf = tf_weight(postings, options.tf) * terms.spread(idf_weight(df, documents, options.idf))
+    rows = Block(
+        document=postings["document"], term=terms, tf=postings["tf"], df=terms.spread(df.astype(np.int32)), tfidf=tfidf
+    )
+    least, most = df_bounds(options, documents)
+    is_kept = (least <= df) & (df <= most)
+    return rows if is_kept.all() else rows.take(terms.spread(is_kept))
+
+
+def normalized(rows: Block, norm: str) -> Block:
+    """A document whose scores are all 0 keeps them."""
+    if norm == "none":
+        return rows
+    documents, scores = rows["document"].codes, rows["tfidf"]
+    lengths = np.bincount(documents, scores) if norm == "l1" else np.sqrt(np.bincount(documents, scores * scores))
+    return rows.plus(tfidf=scores / np.where(lengths > 0, lengths, 1)[documents])
+
+
+def best_per_document(rows: Block, count: int | None) -> Block:
+    """The rows come sorted by document and term, and of equal scores the earlier wins."""
+    if count is None:
+        return rows
+    table = pl.DataFrame({"document": rows["document"].codes, "score": -rows["tfidf"]})
+    return rows.take(table.select(pl.col("score").rank("ordinal").over("document") <= count).to_series().to_numpy())
