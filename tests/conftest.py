@@ -16,3 +16,6 @@ def require(present, reason):
 def shared():
     require(SHARED.is_dir(), "the public test data in ../shared/data is missing")
     return SHARED
+
+
+pytest_plugins = ["hadoop_cluster"]

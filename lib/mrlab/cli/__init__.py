@@ -1,6 +1,7 @@
 """The `mrlab` command. It parses arguments and prints errors; Python callers can do all that it does."""
 
 import argparse
+import io
 import os
 import pkgutil
 import signal
@@ -28,6 +29,9 @@ def build_parser() -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         parser = build_parser()
         arguments, extra = parser.parse_known_args(argv)

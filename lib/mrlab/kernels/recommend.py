@@ -25,9 +25,9 @@ def _is_worse(score: float, user: int, other_score: float, other_user: int) -> b
 def _replace_worst(scores: Array, users: Array, size: int, score: float, user: int) -> None:
     """The two arrays are a heap with the worst on top."""
     place = 0
-    while (child := 2 * place + 1) < size:
-        if child + 1 < size and _is_worse(scores[child + 1], users[child + 1], scores[child], users[child]):
-            child += 1
+    while 2 * place + 1 < size:
+        left, right = 2 * place + 1, min(2 * place + 2, size - 1)
+        child = right if _is_worse(scores[right], users[right], scores[left], users[left]) else left
         if not _is_worse(scores[child], users[child], score, user):
             break
         scores[place], users[place] = scores[child], users[child]

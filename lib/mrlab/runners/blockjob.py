@@ -3,7 +3,6 @@
 import base64
 import json
 import time
-import traceback
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from types import SimpleNamespace
@@ -13,7 +12,6 @@ from mrjob.job import MRJob
 from mrjob.protocol import JSONValueProtocol
 
 from mrlab import options
-from mrlab.errors import MrlabError
 from mrlab.formats.blocks import Block
 from mrlab.runners.store import FolderStore, Store
 
@@ -61,7 +59,7 @@ class BlockJob(MRJob):
     def configure_args(self) -> None:
         super().configure_args()
         self.add_passthru_arg("--work", help="the folder of side files")
-        self.add_passthru_arg("--name", help="the folder within it that holds this job's settings and errors")
+        self.add_passthru_arg("--name", help="the folder within it that holds this job's settings")
 
     @cached_property
     def store(self) -> Store:
@@ -93,15 +91,8 @@ class BlockJob(MRJob):
             yield item
 
     def execute(self) -> None:
-        """Hadoop reports a failed task only by its exit status, so the task leaves its error as a side file."""
         started = time.perf_counter()
-        try:
-            super().execute()
-        except Exception as error:
-            is_mendable = isinstance(error, MrlabError)
-            facts = {"is_mendable": is_mendable, "message": str(error) if is_mendable else traceback.format_exc()}
-            self.store.put(f"{self.options.name}/errors/{time.time_ns()}", [Block("", facts)])
-            raise
+        super().execute()
         self.increment_counter(COUNTERS, "milliseconds", round((time.perf_counter() - started) * 1000))
 
     def run_reducer(self, step_num: int = 0) -> None:

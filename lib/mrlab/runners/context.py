@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from mrlab import machine
-from mrlab.errors import MrlabError, TaskError
 from mrlab.formats.storage import InputFile
 from mrlab.options import MOST_PARTITIONS, RunOptions
 
@@ -85,12 +84,6 @@ class Context(ABC):
 
         facts = {"kind": type(self.options).__name__, "choices": asdict(self.options), "plan": plan}
         self.store.put(f"{name}/settings", [Block("", facts)])
-
-    def raise_task_error(self, name: str) -> None:
-        """Raise the first error that a task in another process left, if there is one."""
-        for error in self.store.names(f"{name}/errors"):
-            facts = next(self.store.get(error)).facts
-            raise (MrlabError if facts["is_mendable"] else TaskError)(facts["message"])
 
     def keep(self, names: Sequence[str]) -> "MemoryStore":
         """A store that outlives this context, with these side files."""
