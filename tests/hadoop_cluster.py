@@ -4,12 +4,17 @@ import os
 import random
 import shutil
 import socket
-from contextlib import ExitStack, contextmanager
+import time
+from contextlib import ExitStack, contextmanager, suppress
 
+import psutil
 import pytest
 from conftest import require
 
 import mrlab.cluster
+from mrlab.cluster import roles
+from mrlab.formats.hdfs_site import own_folder
+from mrlab.formats.storage import filesystem
 
 
 def free_ports(count=6):
@@ -45,3 +50,37 @@ def cluster(tmp_path_factory):
     """The cluster's `Status` at its start. A test that resizes or harms it calls `mrlab.cluster.up(3)` afterwards."""
     with private_cluster(tmp_path_factory.mktemp("hadoop") / "a cluster"):
         yield mrlab.cluster.up(3)
+
+
+def write_site(folder, properties):
+    body = "".join(f"<property><name>{k}</name><value>{v}</value></property>" for k, v in properties.items())
+    (folder / "core-site.xml").write_text(f"<configuration>{body}</configuration>")
+
+
+def put(location, content):
+    with filesystem(location).create(location) as file:
+        file.write(content)
+    return location
+
+
+def get(location):
+    with filesystem(location).open(location) as file:
+        return file.read()
+
+
+def eventually(condition, seconds=90):
+    """The first true value of a function."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.2)
+    return value
+
+
+def kill_daemons(*names):
+    """SIGKILL some daemons of the test's cluster with their containers, as when a machine loses power."""
+    daemons = [process for process, name in roles.running(own_folder()).items() if name in names]
+    assert len(daemons) == len(names)
+    for process in [*daemons, *(child for daemon in daemons for child in daemon.children(recursive=True))]:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()

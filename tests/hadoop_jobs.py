@@ -41,3 +41,13 @@ class Echo(MRJob):
 
     def reducer(self, line, ones):
         yield line, sum(ones)
+
+
+def echo(context, *lines, **options):
+    """Run `Echo` on some lines, in one task, and give its output."""
+    folder = f"{context.work}/echo{len(context.steps)}"
+    with context.store.files.create(f"{folder}/in") as file:
+        file.write("\n".join(lines).encode())
+    context.stream(Echo, [], [f"{folder}/in"], f"{folder}/out", jobconf={"mapreduce.job.maps": 1}, **options)
+    with context.store.files.open(f"{folder}/out/part-00000") as file:
+        return file.read().decode()

@@ -80,6 +80,10 @@ def claim_folder() -> Path:
     """The cluster's folder, made if need be. A start clears parts of it, so it must not be someone else's."""
     refuse_windows()
     folder = own_folder()
+    if "'" in str(folder):
+        raise MrlabError(
+            f"{folder}: Hadoop fails on an apostrophe in its path; set MRLAB_CLUSTER_DIR to another folder"
+        )
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (folder / "hdfs" / "mrlab-format").exists() and {entry.name for entry in folder.iterdir()} - {"hdfs"}:

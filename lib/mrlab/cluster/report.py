@@ -61,7 +61,7 @@ class Yarn:
             else:
                 self.url = url
                 return answer
-        raise Unreachable.at("YARN's ResourceManager", self.site.resourcemanagers, cause)
+        raise Unreachable.at("YARN's ResourceManager", self.site.resourcemanagers, cause, self.site.remedy)
 
     def applications(self, **query: str) -> list[dict[str, Any]]:
         """Those that have not ended."""
@@ -106,7 +106,7 @@ def _active_namenode(site: Site) -> tuple[str, dict[str, Any]]:
                 return url, state
         except requests.RequestException as error:
             cause = error
-    raise Unreachable.at("the NameNode", site.namenodes, cause)
+    raise Unreachable.at("the NameNode", site.namenodes, cause, site.remedy)
 
 
 def _bean(url: str, name: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -71,6 +72,8 @@ def _start(home: Home, role: str, name: str, arguments: list[str]) -> Daemon:
     command += ["-cp", f"{home.jars}:{home.conf}:{home.alias}/hadoop/dist/web", MAIN_CLASSES[role], *arguments]
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("HADOOP_", "YARN_"))}
     environment |= {"JAVA_HOME": str(installation.java_home), "HADOOP_CONF_DIR": str(home.conf)}
+    if sys.platform == "linux":
+        environment["LC_ALL"] = "C.UTF-8"  # or Java cannot name a file with an accent
     with log.open("ab") as output:
         process = subprocess.Popen(
             command,

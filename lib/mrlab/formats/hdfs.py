@@ -38,8 +38,7 @@ def connect(location: str = "hdfs:///") -> "Hdfs":
 
 def address_of(site: Site) -> str:
     """All that a process needs to reach a cluster's HDFS."""
-    remedy = "start it with `mrlab cluster up`" if site.own else None
-    return json.dumps({"urls": site.namenodes, "user": site.user, "remedy": remedy})
+    return json.dumps({"urls": site.namenodes, "user": site.user, "remedy": site.remedy})
 
 
 def path_of(location: str) -> str:

@@ -75,6 +75,11 @@ class Site:
         return os.environ.get("HADOOP_USER_NAME") or getpass.getuser()
 
     @property
+    def remedy(self) -> str | None:
+        """For a master that does not answer."""
+        return "start it with `mrlab cluster up`" if self.own else None
+
+    @property
     def authority(self) -> str:
         """What stands between `hdfs://` and the path: a NameNode's address, or a name service."""
         default = self.get("fs.defaultFS") or self.get("fs.default.name", "file:///")

@@ -12,6 +12,7 @@ from mrjob.hadoop import HadoopJobRunner
 
 from mrlab.cluster import Status, inspect
 from mrlab.errors import MrlabError, TaskError
+from mrlab.formats.hdfs import path_of
 from mrlab.formats.hdfs_web import Unreachable
 from mrlab.runners.context import StepCost
 from mrlab.runners.hadoop.client import Transcript, client_lines
@@ -19,6 +20,8 @@ from mrlab.runners.hadoop.workspace import Workspace
 from mrlab.runners.progress import progress
 
 MOST_BAD_CHECKS = 3
+ERRORS = {kind.__name__: kind for kind in (MrlabError, TaskError, Unreachable)}
+UBER = "mapreduce.job.ubertask.enable"
 FRAMEWORK = "Map-Reduce Framework"
 
 # mrjob warns that it has no configuration file, which is as it should be.
@@ -71,16 +74,27 @@ class StreamingRunner(HadoopJobRunner):
 
     def _run_job_in_hadoop(self) -> None:
         for number, cost in enumerate(self.costs):
-            started, transcript = time.perf_counter(), Transcript()
+            started = time.perf_counter()
             try:
-                self._follow(self._args_for_step(number), transcript, cost.step)
-                if not self._has_succeeded(transcript.application_id):
-                    raise self._task_error() or self._hadoop_error(transcript, cost.step)
+                transcript = self._run_step(number, cost.step)
             except BaseException:
                 self.space.kill_applications()
                 raise
             _record(cost, transcript, time.perf_counter() - started)
             self.space.client.remove(self.errors)  # of attempts that a later one made good
+
+    def _run_step(self, number: int, label: str) -> Transcript:
+        transcript = Transcript()
+        self._follow(self._args_for_step(number), transcript, label)
+        if self._has_succeeded(transcript.application_id):
+            return transcript
+        error, settings = self._task_error(), self._opts["jobconf"]
+        if transcript.application_id and settings[UBER] == "true" and (not error or isinstance(error, Unreachable)):
+            # In uber mode Hadoop neither tries a task again nor says why it failed.
+            settings[UBER] = "false"
+            self.space.client.remove(path_of(self._step_output_uri(number)))
+            return self._run_step(number, label)
+        raise error or self._hadoop_error(transcript, label)
 
     def _follow(self, command: list[str], transcript: Transcript, label: str) -> None:
         environment = os.environ | {"HADOOP_CONF_DIR": str(self.space.site.conf), "HADOOP_ROOT_LOGGER": "INFO,console"}
@@ -118,10 +132,10 @@ class StreamingRunner(HadoopJobRunner):
         for name in sorted(self.space.client.children(self.errors)):
             with suppress(ValueError):  # one that is still being written
                 reports.append(json.loads(self.space.client.get(f"{self.errors}/{name}")))
-        for report in sorted(reports, key=lambda report: not report["final"]):
-            if report["final"] or not only_final:
-                return (MrlabError if report["mendable"] else TaskError)(report["message"])
-        return None
+        errors = [ERRORS[report["kind"]](report["message"]) for report in reports]
+        # A mistake in the input would only recur; anything else may not, and Hadoop tries again.
+        final = [error for error in errors if type(error) is MrlabError]
+        return next(iter(final if only_final else final + errors), None)
 
     def _hadoop_error(self, transcript: Transcript, step: str) -> Exception:
         """For a failure that no Python code saw."""

@@ -89,18 +89,21 @@ def run(order: dict[str, Any], arguments: list[str]) -> None:
 
 
 def describe(error: BaseException) -> dict[str, Any]:
-    """`mendable` errors are one line for the user; a `final` one would only recur if the task were tried again."""
+    """The kind of error that the driver should raise, and its message."""
     interpreter = f"{sys.executable} (Python {sys.version.split()[0]}, on {os.uname().nodename})"
     kinds = {kind.__name__ for kind in type(error).__mro__}
     if isinstance(error, (ModuleNotFoundError, UnfitInterpreterError)):
         fault = f"has no module named {error.name!r}" if isinstance(error, ModuleNotFoundError) else str(error)
         remedy = "install what it lacks on every node, or see --task-python and --task-environment"
-        return {"mendable": True, "final": True, "message": f"the tasks' interpreter {interpreter} {fault}; {remedy}"}
+        return {"kind": "MrlabError", "message": f"the tasks' interpreter {interpreter} {fault}; {remedy}"}
     if "MrlabError" in kinds:
-        return {"mendable": True, "final": "Unreachable" not in kinds, "message": str(error)}
-    story = str(error) if "TaskError" in kinds else traceback.format_exc()
+        return {"kind": "Unreachable" if "Unreachable" in kinds else "MrlabError", "message": str(error)}
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    story = str(error) if "TaskError" in kinds else "".join(traceback.format_exception(type(error), error, frames))
     task = os.environ.get("mapreduce_task_attempt_id")  # noqa: SIM112 (Hadoop's spelling)
-    return {"mendable": False, "final": False, "message": f"{story.rstrip()}\nin {task}, run by {interpreter}"}
+    return {"kind": "TaskError", "message": f"{story.rstrip()}\nin {task}, run by {interpreter}"}
 
 
 def send(report: dict[str, Any], order: dict[str, Any]) -> None:
