@@ -9,11 +9,12 @@ from typing import Any, Protocol
 
 from mrlab.dataset.blocks import from_block
 from mrlab.dataset.operations import Pair
+from mrlab.errors import at
 from mrlab.formats.lines import CHUNK, Lines, Piece, can_split
 from mrlab.formats.sequencefile import Reader
 from mrlab.formats.sources import Found
 from mrlab.formats.splits import Split, plan_splits
-from mrlab.formats.storage import InputFile
+from mrlab.formats.storage import InputFile, filesystem
 from mrlab.formats.streams import open_stored, read_chunks
 from mrlab.runners.records.runner import RecordRunner
 from mrlab.runners.records.text import Count, input_size, text_chunks
@@ -73,10 +74,18 @@ class Files:
         return partial(_read_split, _lines if self.is_text else _records)
 
     def shares(self, runner: RecordRunner) -> Iterable[Sequence[bytes]]:
-        pieces = [Piece.whole(file, self.encoding) for file in runner.stage(self.found.files)]
+        files = runner.stage([self._as_it_is_now(file) for file in self.found.files])
+        pieces = [Piece.whole(file, self.encoding) for file in files]
         size = runner.split_size(self.size)
         splits = plan_splits(pieces, size) if self.is_text else plan_splits(pieces, size, lambda piece: piece)
         return [[json.dumps(split).encode()] for split in splits]
+
+    def _as_it_is_now(self, file: InputFile) -> InputFile:
+        """A dataset may be asked for a result long after it was made."""
+        now = filesystem(file.location).stat(file.location)
+        if not now or (not self.is_text and (now.size, now.modified) != (file.size, file.modified)):
+            raise at(file.name, None, f"it was {'replaced' if now else 'removed'} after {self.name}; call that again")
+        return file._replace(size=now.size, modified=now.modified)
 
 
 def sequence_reader(file: InputFile) -> Reader:

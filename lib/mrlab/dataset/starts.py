@@ -13,15 +13,15 @@ from mrlab.dataset.sources import Files, InMemory, sequence_reader
 from mrlab.errors import MrlabError
 from mrlab.formats.sources import find_files
 from mrlab.formats.storage import base_name, is_hdfs
+from mrlab.locate import locate
 from mrlab.runners.records.faults import brief
-from mrlab.runners.records.text import files_of
 
 Location = str | os.PathLike[str]
 Types = tuple[Any, Any]
 
 
 def text(source: Location | Sequence[Location], encoding: str | None) -> Files:
-    found = files_of(source)
+    found = locate(source)
     return Files(_name("read_text", source), found, encoding, is_text=True)
 
 

@@ -13,11 +13,12 @@ from mrjob.job import MRJob
 from mrlab.errors import MrlabError
 from mrlab.formats.splits import has_line_ranges, plan_splits
 from mrlab.formats.storage import InputFile
+from mrlab.locate import locate
 from mrlab.options import RunOptions
 from mrlab.runners.records.faults import blame
 from mrlab.runners.records.program import Program
 from mrlab.runners.records.runner import RecordRunner, part_lines
-from mrlab.runners.records.text import files_of, input_size, whole_pieces
+from mrlab.runners.records.text import input_size, whole_pieces
 from mrlab.textbook.solving import JOBS, job_class
 from mrlab.userjobs.scripts import Script
 
@@ -46,7 +47,7 @@ class Launch:
             self.found, more = as_lines(job, sources, options.encoding)
             self.program, self.encoding = Program.of(self.builder, self._build(more)), "utf-8"
         else:
-            self.found = files_of(sources)
+            self.found = locate(sources)
 
     def run(self, runner: RecordRunner, keep: bool) -> list[InputFile]:
         """The parts of the output."""

@@ -4,11 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import length_hint
 from pathlib import Path
-from typing import Any
 
-from mrlab.errors import MrlabError
 from mrlab.formats.lines import CHUNK, Lines, NotTextError, Piece, true_line
-from mrlab.formats.sources import Found, find_files
 from mrlab.formats.splits import OPENING_COST, content_size
 from mrlab.formats.storage import InputFile, base_name, is_hdfs
 from mrlab.formats.streams import COMPRESSED_SUFFIX, is_compressed, read_chunks
@@ -16,16 +13,6 @@ from mrlab.scratch import Scratch
 
 LEFT_OUT = ("mrlab", "files left out as not text")
 Count = Callable[[str, str], None]
-
-
-def files_of(source: Any) -> Found:
-    """Of a file, folder, glob, URL or catalog name, or a list of them."""
-    from mrlab.locate import locate
-
-    paths, _ = locate(source)
-    if not paths:
-        raise MrlabError(f"text is read from files, not from a {type(source).__name__}; name a file, folder or dataset")
-    return find_files(paths)
 
 
 def input_size(files: Sequence[InputFile]) -> int:

@@ -1,0 +1,115 @@
+"""Both sides of the shuffle in this process, where it is cheap to try many keys and a tiny memory."""
+
+import enum
+import random
+from collections import OrderedDict, defaultdict, namedtuple
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, timedelta, timezone
+from decimal import Decimal
+from fractions import Fraction
+from itertools import product
+from operator import add
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mrlab import MrlabError
+from mrlab.dataset.keys import Numbering, key_text, unnamed
+from mrlab.dataset.operations import Fold, Reduce
+from mrlab.dataset.shuffle import Gather, Scatter
+
+Point = namedtuple("Point", "x y")
+Size = enum.IntEnum("Size", "ONE")
+Word = enum.StrEnum("Word", "a")
+Colour = enum.Enum("Colour", "RED BLUE")
+
+
+@dataclass(frozen=True)
+class Item:
+    name: object
+    note: str = field(default="", compare=False)
+
+
+class Caseless(str):
+    def __eq__(self, other):
+        return isinstance(other, Caseless) and self.lower() == other.lower()
+
+    def __hash__(self):
+        return hash(self.lower())
+
+
+KEYS = [
+    *(1, 1.0, True, Decimal("1.00"), Fraction(1), 1 + 0j, np.int8(1), np.float32(1), np.True_, Size.ONE),
+    *(
+        0,
+        -0.0,
+        False,
+        None,
+        "None",
+        0.5,
+        Fraction(1, 2),
+        Decimal("0.5"),
+        0.1,
+        Decimal("0.1"),
+        2**70,
+        2.0**70,
+        2**70 + 1,
+    ),
+    *(float("inf"), Decimal("Infinity"), 1j, "1", "", "\0", "\0n1", "a", Word.a, np.str_("a"), b"a", bytearray(b"a")),
+    *((), [], (1, 2), (1.0, 2), Point(1, 2), [1, 2], ((1,), 2), ("a", "b"), ("as1:b",), (None, "\ud800")),
+    *({1, "a"}, frozenset(["a", 1.0]), {"a": 1, "b": 2}, OrderedDict(b=2.0, a=1), {}, set()),
+    *(date(2020, 1, 1), datetime(2020, 1, 1), pd.Timestamp("2020-01-01"), datetime(2020, 1, 1, tzinfo=UTC)),
+    *(datetime(2020, 1, 1, 1, tzinfo=timezone(timedelta(hours=1))), timedelta(1), pd.Timedelta(hours=24)),
+    *(Item(1, "x"), Item(1.0, "y"), Item(None), Colour.RED, Colour.BLUE, int, PurePosixPath("a"), PurePosixPath("a/")),
+    *(Caseless("Oak"), Caseless("OAK"), (1, Caseless("oak")), (1.0, Caseless("Oak"))),
+]
+
+
+def are_equal(a, b):
+    a, b = (key.item() if isinstance(key, np.generic) else key for key in (a, b))  # NumPy would broadcast
+    return a == b
+
+
+def test_keys_have_the_same_text_exactly_where_python_holds_them_equal():
+    numbering = Numbering()
+    for a, b in product(KEYS, repeat=2):
+        assert (key_text(a, numbering) == key_text(b, numbering)) == are_equal(a, b), (a, b)
+        assert not are_equal(a, b) or key_text(a, unnamed) == key_text(b, unnamed), (a, b)
+
+
+@pytest.mark.parametrize(("key", "message"), [(object(), "equal only to itself"), (np.zeros(2), "not hashable")])
+def test_keys_that_could_never_meet_are_refused(key, message):
+    with pytest.raises(MrlabError, match=message):
+        key_text((1, key), Numbering())
+
+
+def shuffled(shuffle, pairs, memory):
+    buckets = defaultdict(list)
+    for bucket, block in Scatter(shuffle, 4, memory).blocks([], pairs):
+        buckets[bucket].append(block)
+    return [
+        pair for _, blocks in sorted(buckets.items()) for pair in shuffle.apply(Gather(shuffle, memory).groups(blocks))
+    ]
+
+
+@pytest.mark.parametrize("order", [None, "ascending", "descending", "fold"])
+def test_spilling_changes_nothing(order):
+    rng = random.Random(5)
+    keys = ["hot"] * 20 + [1, 1.0, (2, None), [3], "x", Colour.RED, *range(10, 30)]
+    pairs = [(rng.choice(keys), (rng.randrange(-20, 200),)) for _ in range(3000)]
+    shuffle = Fold("", add) if order == "fold" else Reduce("", lambda key, values: (key, sum(values, ())), order)
+    spilled = shuffled(shuffle, pairs, memory=3000)
+    assert spilled == shuffled(shuffle, pairs, memory=10**9)
+    assert len(spilled) == 26
+    for key, found in spilled:
+        values = [value for other, (value,) in pairs if other == key]
+        assert list(found) == (values if order in (None, "fold") else sorted(values, reverse=order == "descending"))
+
+
+def test_nan_is_one_key_and_has_no_place_in_an_order():
+    [(_, total)] = shuffled(Fold("", add), [(float("nan"), 1), (float("nan"), 2)], 10**6)
+    assert total == 3
+    with pytest.raises(MrlabError, match="NaN"):
+        shuffled(Reduce("", max, "ascending"), [(1, 2.0), (1, float("nan")), (1, 1.0)], 10**6)
