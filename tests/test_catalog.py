@@ -128,6 +128,29 @@ def test_a_users_file_is_never_replaced(project, made_before):
     assert own.read_bytes() == content
 
 
+def test_an_added_file_is_kept_but_jupyters_checkpoints_do_not_count(project):
+    project("mine: {kind: text, generator: python_docs}")
+    folder = catalog.get("mine")
+    (folder / ".ipynb_checkpoints").mkdir()
+    (folder / ".ipynb_checkpoints" / "if-checkpoint.txt").write_text("a copy")
+    assert catalog.lookup("mine").status() == "ready"
+    (folder / "notes.txt").write_text("mine")
+    with pytest.raises(MrlabError, match=r"notes\.txt is not as mrlab made it"):
+        catalog.get("mine")
+    assert (folder / "notes.txt").read_text() == "mine"
+
+
+def test_a_record_of_version_1_still_vouches_for_its_data(project):
+    folder = project(corpus("small"))
+    (folder / "mine.txt").write_text("abc")
+    (folder / ".made").mkdir()
+    (folder / ".made" / "mine.json").write_text(
+        '{"version": 1, "recipe": "0123456789abcdef", "sizes": {"mine.txt": 3},'
+        ' "digests": {"mine.txt": "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"}}'
+    )
+    assert lines(catalog.get("mine")) == 50
+
+
 def test_a_full_disk_leaves_the_earlier_data(project, monkeypatch):
     def fill_the_disk(out, size):
         out.write_text("half")

@@ -17,6 +17,7 @@ from mrlab.machine import cache_folder
 from mrlab.project import CATALOG
 
 RECORD_VERSION = 1
+LITTER = {".DS_Store", ".ipynb_checkpoints", "Thumbs.db"}
 
 
 def find(name: str, origin: Generated | Download, project: Path | None) -> Path | None:
@@ -57,6 +58,8 @@ class Place:
 
     def fill(self, origin: Generated | Download) -> None:
         """Make the data aside, then rename it into place. The caller holds the lock."""
+        if self.record.exists():
+            self._protect_users_files({})  # before a long download, where that can be known already
         staging = self.record.with_suffix(".partial")
         shutil.rmtree(staging, ignore_errors=True)  # what a killed run left
         staging.mkdir()
@@ -114,8 +117,8 @@ def _places(name: str, origin: Generated | Download, project: Path | None) -> li
 
 
 def _files(data: Path) -> dict[str, Path]:
-    """The files of a data set, less the hidden ones that file browsers leave."""
+    """The files of a data set, less what file browsers and Jupyter leave when they show it."""
     if not data.is_dir():
         return {data.name: data} if data.exists() else {}
-    paths = (path for path in data.rglob("*") if path.is_file() and not path.name.startswith("."))
-    return {path.relative_to(data).as_posix(): path for path in paths}
+    names = (path.relative_to(data) for path in data.rglob("*") if path.is_file())
+    return {name.as_posix(): data / name for name in names if LITTER.isdisjoint(name.parts)}
