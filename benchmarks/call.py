@@ -6,9 +6,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from mrlab.result import Result
-
 import mrlab
+from mrlab.result import Result
 
 Job = Callable[..., Result]
 

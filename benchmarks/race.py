@@ -78,11 +78,13 @@ class Lane:
 
     def prepare(self) -> None:
         """Fill the caches of compiled code and of files, then time the start-up."""
-        if self.settings.warm_up and (warm_up := self.outcome.contender.warm_up):
-            if warm_up is True:
-                self._run()
-            else:
-                _run_once(tuple(warm_up), self.settings.timeout)
+        if not self.settings.warm_up:
+            return
+        warm_up = self.outcome.contender.warm_up
+        if warm_up is True:
+            self._run()
+        elif warm_up:
+            _run_once(tuple(warm_up), self.settings.timeout)
         if self.case.tiny:
             self.outcome.start_up = self._run(self.case.tiny).seconds
 

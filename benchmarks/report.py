@@ -16,6 +16,7 @@ LIBRARIES = [
     *("mrlab", "mrjob", "numba", "numpy", "polars", "scipy", "duckdb", "scikit-learn", "networkx", "igraph"),
     *("networkit", "sparse_dot_topn", "SetSimilaritySearch", "dask", "pyspark"),
 ]
+NOISE_SECONDS = 0.1
 NET = "Start-up aside"
 COLUMNS = ["Case", "Input", "First", "Seconds", "MB", "Against", "Seconds", "MB", "Speed", NET, "Memory", "Answers"]
 
@@ -62,7 +63,7 @@ def _net_speed(first: Outcome, other: Outcome) -> str:
     if first.start_up is None or other.start_up is None:
         return ""
     ours, theirs = first.seconds - first.start_up, other.seconds - other.start_up
-    return f"{theirs / ours:.2f}×" if min(ours, theirs) > 0.1 else f"{ours:.2f} s against {theirs:.2f} s"
+    return f"{theirs / ours:.2f}×" if min(ours, theirs) > NOISE_SECONDS else "too short to tell"
 
 
 def _processor() -> str:

@@ -4,6 +4,7 @@ import sys
 
 import polars as pl
 import pytest
+
 from benchmarks import answers
 from benchmarks.cases import Case, Contender, Suite, python
 from benchmarks.command import build_parser, run

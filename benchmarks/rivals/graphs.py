@@ -1,6 +1,7 @@
 """How the rivals read graphs. They are told what mrlab must find out: the separator, and whether ids are integers."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,10 +10,8 @@ import polars as pl
 def edge_list(path: Path, text_ids: bool = False, separator: str = "\t", real: bool = False) -> pl.DataFrame:
     """`source, target`. A `real` file may have comments and blank lines."""
     schema = dict.fromkeys(["source", "target"], pl.String if text_ids else pl.Int32)
-    comments = "#" if real else None
-    edges = pl.read_csv(
-        path, separator=separator, has_header=False, schema=schema, comment_prefix=comments, quote_char=None
-    )
+    lenient: dict[str, Any] = {"comment_prefix": "#", "missing_columns": "insert"} if real else {}
+    edges = pl.read_csv(path, separator=separator, has_header=False, schema=schema, quote_char=None, **lenient)
     return edges.drop_nulls() if real else edges
 
 

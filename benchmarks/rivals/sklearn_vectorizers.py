@@ -1,6 +1,7 @@
 """scikit-learn's vectorizers, given mrlab's options."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -42,23 +43,27 @@ def _vectorizer(
     strip_accents: bool = False,
     strip_gutenberg: bool = False,
     punctuation: str = "split",
+    analyzer: str = "word",
     **same_names: Any,
 ) -> CountVectorizer:
     sizes = [int(size) for size in str(ngrams).split("-")]
     return CountVectorizer(
         input="filename",
-        token_pattern=rf"[^\W_]{{{min_length},}}",
+        token_pattern=rf"[^\W_]{{{min_length},}}" if analyzer == "word" else None,
         stop_words=Path(stop_words).read_text("utf-8").split() if stop_words else None,
         ngram_range=(sizes[0], sizes[-1]),
         strip_accents="unicode" if strip_accents else None,
-        preprocessor=_between_markers if strip_gutenberg else _without_punctuation if punctuation == "delete" else None,
+        analyzer=analyzer,
+        preprocessor=_preprocessor(strip_gutenberg, punctuation, analyzer),
         **same_names,
     )
 
 
-def _between_markers(text: str) -> str:
-    return text[text.index("\n", text.index("*** START OF")) : text.rindex("*** END OF")].lower()
-
-
-def _without_punctuation(text: str) -> str:
-    return re.sub(r"[^\w\s]", "", text).lower()
+def _preprocessor(strip_gutenberg: bool, punctuation: str, analyzer: str) -> Callable[[str], str] | None:
+    if strip_gutenberg:
+        return lambda text: text[text.index("\n", text.index("*** START OF")) : text.rindex("*** END OF")].lower()
+    if punctuation == "delete":
+        return lambda text: re.sub(r"[^\w\s]", "", text).lower()
+    if analyzer == "char":  # scikit-learn keeps a single line break, which mrlab reads as a space
+        return lambda text: text.replace("\n", " ").strip().lower()
+    return None
