@@ -5,11 +5,11 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import mrlab
-from mrlab.result import Result
 
-Job = Callable[..., Result]
+Job = Callable[..., Any]
 
 
 def once(job: Job, source: str, out: str) -> None:
