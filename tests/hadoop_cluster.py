@@ -9,9 +9,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 import pytest
-from conftest import require
 
 import mrlab.cluster
+from conftest import require
 from mrlab.cluster import roles
 from mrlab.formats.hdfs_site import own_folder
 from mrlab.formats.storage import filesystem

@@ -15,9 +15,9 @@ from pathlib import Path
 
 import psutil
 import pytest
+
 from conftest import require
 from hadoop_cluster import eventually
-
 from mrlab.cluster import install, roles
 
 pytestmark = pytest.mark.hadoop

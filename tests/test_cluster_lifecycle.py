@@ -9,9 +9,9 @@ import tarfile
 from pathlib import Path
 
 import pytest
+
 from hadoop_cluster import free_ports, get, kill_daemons, private_cluster, put
 from hadoop_jobs import Gather, echo
-
 from mrlab import cluster
 from mrlab.cli import main
 from mrlab.cluster import home, install, roles

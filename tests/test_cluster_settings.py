@@ -5,8 +5,8 @@ import sys
 from dataclasses import replace
 
 import pytest
-from hadoop_cluster import write_site
 
+from hadoop_cluster import write_site
 from mrlab import cluster
 from mrlab.cli import main
 from mrlab.cluster import blocks, install, settings

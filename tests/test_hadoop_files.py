@@ -4,8 +4,8 @@ import os
 import random
 
 import pytest
-from hadoop_cluster import get, put
 
+from hadoop_cluster import get, put
 from mrlab.cli import main
 from mrlab.cluster import find_site
 from mrlab.errors import MrlabError

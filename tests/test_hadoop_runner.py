@@ -10,9 +10,9 @@ import venv
 from pathlib import Path
 
 import pytest
+
 from hadoop_cluster import eventually, free_ports, get, put, write_site
 from hadoop_jobs import Gather, echo
-
 from mrlab.cluster import find_site, inspect
 from mrlab.cluster.report import Yarn
 from mrlab.errors import MrlabError, TaskError

@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 import socket
 import tempfile
 from collections.abc import Iterator
@@ -74,6 +75,7 @@ class Hdfs:
             self.client.put(path_of(location), chunks)
 
     def rename(self, source: str, target: str) -> None:
+        self.client.make_folder(posixpath.dirname(path_of(target)))
         self.client.move(path_of(source), path_of(target))
 
     def remove(self, location: str) -> None:

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,6 +23,7 @@ from mrlab.runners.progress import progress
 MOST_BAD_CHECKS = 3
 ERRORS = {kind.__name__: kind for kind in (MrlabError, TaskError, Unreachable)}
 UBER = "mapreduce.job.ubertask.enable"
+SHUFFLE_SETTING = re.compile(r"mapreduce\.job\.reduces$|stream\.(num\.)?map\.output\.")
 FRAMEWORK = "Map-Reduce Framework"
 
 # mrjob warns that it has no configuration file, which is as it should be.
@@ -65,6 +67,13 @@ class StreamingRunner(HadoopJobRunner):
 
     def _upload_local_files(self) -> None:
         pass
+
+    def _jobconf_for_step(self, step_num: int) -> dict[str, Any]:
+        settings = super()._jobconf_for_step(step_num)
+        if "reducer" in self._get_step(step_num):
+            return settings
+        # These are meant for a shuffle, and would reshape a lone mapper's output.
+        return {name: value for name, value in settings.items() if not SHUFFLE_SETTING.match(name)}
 
     def _render_substep(self, step_num: int, mrc: str) -> str | None:
         if mrc not in self._get_step(step_num):
