@@ -56,6 +56,7 @@ def column_number(file: InputFile, names: Sequence[str], wanted: str) -> int:
 def read_cells(lines: Iterable[str], separator: str, quotes: bool) -> Any:
     """A csv reader that stops at a quote it cannot make sense of."""
     quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    lines = (line.rstrip(" \n") + "\n" for line in lines)  # spaces after a closing quote are no fault
     return csv.reader(lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)  # type: ignore[arg-type]
 
 

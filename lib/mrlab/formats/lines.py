@@ -16,7 +16,9 @@ WINDOW = 2**20  # the bytes that name an encoding
 CHUNK = 2**21
 LONGEST_LINE = 2**28
 # Unrestricted, the detector misreads short Western files.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+ENCODINGS += ["cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"]
+LEAST_CONFIDENCE = 0.03  # below this it takes one list of Western names in ten for Russian or Greek
 LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
@@ -47,6 +49,9 @@ def detect(file: InputFile, window: bytes) -> str:
     found = chardet.detect(window, max_bytes=WINDOW, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise NotTextError(f"{file.name}: not text ({found['mime_type']}); save it as text, or give its --encoding")
+    if found["encoding"] != "cp1252" and found["confidence"] < LEAST_CONFIDENCE:
+        problem = f"it is not UTF-8, and too little of it tells {found['encoding']} from cp1252"
+        raise at(file.name, None, f"{problem}; give its --encoding, or save it as UTF-8")
     return found["encoding"]
 
 
@@ -81,7 +86,7 @@ def _unix_ends(text: bytes) -> bytes:
 class Lines:
     """Iterates over a piece in chunks of whole lines, each line ending in LF.
 
-    `encoding` is what the bytes so far turned out to be, and `before` counts the piece's lines before the current chunk.
+    `encoding` is what the bytes so far turned out to be; `before` counts the piece's lines before the current chunk.
     """
 
     def __init__(self, piece: Piece, chunk_size: int = CHUNK, longest: int = LONGEST_LINE) -> None:

@@ -14,6 +14,7 @@ from mrlab.kernels.arrays import ranges
 
 ID = object()  # the type of a column that holds integers if all ids are, else text
 WINDOW = 2**18  # rows that are merged at a time
+SMALLEST_BATCH = 2048
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Layout:
 
 def in_batches(rows: Block, runs: int) -> Iterator[Block]:
     """Sorted rows in slices, small enough for a slice of each of `runs` runs to be merged at once."""
-    size = max(WINDOW // runs, 2048)
+    size = max(WINDOW // runs, SMALLEST_BATCH)
     cost = sum((column.lengths for column in rows.columns.values() if isinstance(column, Lists)), np.zeros(1, int))
     cuts = np.arange(0, len(rows), size)
     if cost.sum() > 4 * size:  # long lists make for fewer rows

@@ -13,6 +13,7 @@ from mrlab.formats.text.counts import count_documents, count_words
 from mrlab.formats.text.documents import DocumentReader
 from mrlab.runners.blockjob import BlockJob
 
+MOST_BUFFERED = 2**22  # rows
 Output = Iterator[tuple[None, dict[str, Any]]]
 
 
@@ -30,7 +31,7 @@ class SplitJob(BlockJob):
         held, rows = [], 0
         for block in blocks:
             held.append(block)
-            if (rows := rows + len(block)) >= min(self.plan.task_memory // 160, 2**22):
+            if (rows := rows + len(block)) >= min(self.plan.task_memory // 160, MOST_BUFFERED):
                 yield held
                 held, rows = [], 0
         if rows:

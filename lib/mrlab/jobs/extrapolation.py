@@ -41,7 +41,7 @@ class Rounds:
         is_near = not options.iterations and least * options.damping < options.tolerance
         self._is_last = is_near or round == self.limit
         # Falling back whenever power iteration would be ahead keeps its guarantee.
-        is_behind = best is not None and least > 2 * options.damping ** (round - 4)
+        is_behind = round > 4 and least > 2 * options.damping ** (round - 4)
         is_plain = self._is_plain or self._is_last or is_behind
         mixed, factors = ([best] if best else []), [1.0] * bool(best)
         if self._is_plain or (not is_plain and self._has_stalled()):

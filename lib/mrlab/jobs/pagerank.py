@@ -66,22 +66,27 @@ class MRRound(GraphJob):
         links, nodes = self.load(f"links/{partition}"), self.load(f"nodes/{partition}")
         earlier = [self.load(f"ranks{round}/{partition}") for round in self.plan.mixed]
         move = surfer.move(links, nodes, earlier, self.plan, self.choices)
-        facts = {"mass": float(move.ranks.sum()), "jumping": move.jumping}
-        yield partition, Block(tag_of("own", partition), facts, rank=move.ranks, residual=move.residual)
+        tag, facts = tag_of("flow", partition), {"mass": float(move.ranks.sum()), "jumping": move.jumping}
         for receiver, (start, end) in enumerate(links.facts["slots"]):
-            if receiver != partition:
-                yield receiver, Block(tag_of("flow", partition), facts, flow=move.flow[start:end])
+            is_own = receiver == partition
+            columns = {"rank": move.ranks, "flow": move.kept} if is_own else {"flow": move.sent[start:end].copy()}
+            yield receiver, Block(tag, facts, **columns)
 
     def add_rank(self, partition: int, blocks: Iterator[Block]) -> Output:
         """ranks, and flows from every partition -> a side file of ranks and residuals, and the L1 change"""
-        nodes, plan = self.load(f"nodes/{partition}"), self.plan
-        *flows, own = received = list(blocks)
+        nodes, plan, received = self.load(f"nodes/{partition}"), self.plan, list(blocks)
         mass, jumping = (sum(block.facts[name] for block in received) for name in ("mass", "jumping"))
-        residual = own["residual"] + surfer.jump(nodes, plan) * jumping
-        for block in flows:
-            add_at(residual, nodes[f"from{block.origin[0]}"], block["flow"])
-        residual /= mass
-        state = Block(rank=own["rank"] / mass, residual=residual)
+        following = np.zeros(len(nodes["node"]))
+        for sender, block in enumerate(received):
+            if sender == partition:
+                following += block["flow"]
+            else:
+                add_at(following, nodes[f"from{sender}"], block["flow"])
+        following += surfer.jump(nodes, plan) * jumping
+        following /= mass
+        rank = received[partition]["rank"] / mass
+        residual = following - rank
+        state = Block(rank=rank, residual=residual)
         self.store.put(f"ranks{plan.round}/{partition}", [state])
         others = [self.load(f"ranks{round}/{partition}")["residual"] for round in plan.kept]
         scaled = residual * nodes["importance"]
@@ -94,7 +99,7 @@ class MRRound(GraphJob):
             },
         )
         if plan.is_last:
-            rows = surfer.ranked_rows(self.load(f"links/{partition}"), nodes, state, self.choices.top_k)
+            rows = surfer.ranked_rows(self.load(f"links/{partition}"), nodes, following, self.choices.top_k)
             yield self.write_run(partition, rows, top=surfer.highest(rows))
 
 

@@ -74,5 +74,7 @@ def _without_copies(sets: Sets, term_count: int) -> Sets:
     """Of equal sets only the first is indexed. The others find it, so n copies make n pairs and not n²."""
     sets = sets.take(sets.numbers.argsort()).sorted(term_count)
     bounds = sets.starts.astype(np.int64) * sets.terms.itemsize
-    _, firsts = np.unique(Vocabulary().code_spans(padded(sets.terms), bounds[:-1], bounds[1:]), return_index=True)
+    _, firsts = np.unique(
+        Vocabulary().code_spans(padded(sets.terms.view(np.uint8)), bounds[:-1], bounds[1:]), return_index=True
+    )
     return sets.take(firsts)

@@ -99,8 +99,8 @@ def jump(nodes: Block, plan: Any) -> Array | float:
 
 class Move(NamedTuple):
     ranks: Array
-    residual: Array  # still without jumps, and without the flow from other partitions
-    flow: Array  # by slot
+    kept: Array  # what own nodes will have after one step, but for jumps and the flow from other partitions
+    sent: Array  # by slot
     jumping: float
 
 
@@ -112,22 +112,21 @@ def move(links: Block, nodes: Block, earlier: list[Block], plan: Any, options: P
         ranks.add_scaled(mixed, factor, state["rank"])
         ranks.add_scaled(residual, factor, state["residual"])
     starts, lists = links["starts"], (links["targets"], links["weights"], links["shares"])
-    flow = np.zeros(max(len(links["slot"]), size))
+    flow = np.zeros(len(links["slot"]))
     if plan.is_plain or (plan.start and not earlier):
         if not earlier:
             mixed += nodes["start"] / plan.start if plan.start else 1 / plan.nodes
         step = mixed = np.maximum(mixed + residual, 0)
         linked = ranks.spread(step, starts, starts[1:], *lists, flow)
-        residual = -step
-        residual[: len(starts) - 1] += flow[: len(starts) - 1]
+        kept = np.pad(flow[: len(starts) - 1], (0, size + 1 - len(starts)))
     else:
         owed = residual if earlier else residual + jump(nodes, plan)
         step = _settle(owed, links, nodes, plan, options)
-        # What is still owed is the new residual, less what was owed only to get the first round going.
-        residual = owed if earlier else owed - jump(nodes, plan)
         linked = ranks.spread(step, links["middles"], starts[1:], *lists, flow)
         mixed += step
-    return Move(mixed, residual, flow, float(step.sum()) - options.damping * linked)
+        # What is still owed is the new residual, less what was owed only to get the first round going.
+        kept = mixed + (owed if earlier else owed - jump(nodes, plan))
+    return Move(mixed, kept, flow, float(step.sum()) - options.damping * linked)
 
 
 def _settle(owed: Array, links: Block, nodes: Block, plan: Any, options: PageRankOptions) -> Array:
@@ -145,9 +144,9 @@ def _settle(owed: Array, links: Block, nodes: Block, plan: Any, options: PageRan
 BAR = 0.25
 
 
-def ranked_rows(links: Block, nodes: Block, state: Block, limit: int | None) -> Block:
+def ranked_rows(links: Block, nodes: Block, following: Array, limit: int | None) -> Block:
     """The ranks after one more step, Px, which is closer to the answer than x."""
-    rank = np.maximum(state["rank"] + state["residual"], 0)
+    rank = following
     starts = np.pad(links["starts"], (0, len(rank) + 1 - len(links["starts"])), "edge")
     slots: Labels = links["slot"]
     targets = Lists(

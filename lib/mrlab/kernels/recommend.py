@@ -144,6 +144,9 @@ def recommend(
         if len(worth):
             for position in range(found):
                 sums[uint32(met[position])] = 0.0
+            sums[user] = 0.0
+            for friend in own:
+                sums[uint32(friend)] = 0.0
 
 
 @kernel

@@ -52,7 +52,10 @@ def find_top(sample: Sample) -> Top:
         if is_asked or (_is_familiar(names) and not _is_link(sample, number, names)):
             return Top(number, line)
     if options.header:
-        return Top(*top[0])
+        (number, line), body = top[0], sample.below(top[0][0])
+        separator = main_separator(sample, body)
+        is_title = all(len(sample.split(other, separator)) < len(sample.split(line, separator)) for other in body)
+        return Top(number, None if is_title else line)
     return _above_numbers(sample, top) or _odd_first_line(sample, *top[0])
 
 
@@ -61,7 +64,9 @@ def _is_link(sample: Sample, number: int, names: list[str]) -> bool:
     stems = {name[:-1] for name in names if NUMBERED.fullmatch(cells.plain(name))}
     others = (token for other, line in sample.lines.items() if line != sample.lines[number] for token in tokens(line))
     is_in_series = stems and any(token[:-1] in stems or token.rstrip("0123456789") in stems for token in others)
-    return bool(is_in_series) or any(sample.recurs(name, number) for name in names[:2])
+    earlier = (tokens(line) for other, line in sample.lines.items() if other < number)
+    is_met = any(len(row) == len(names) and not set(row).isdisjoint(names) for row in earlier)
+    return bool(is_in_series) or is_met or any(sample.recurs(name, number) for name in names[:2])
 
 
 def _above_numbers(sample: Sample, top: list[tuple[int, str]]) -> Top | None:

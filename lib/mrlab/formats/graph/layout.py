@@ -37,6 +37,7 @@ class GraphLayout(NamedTuple):
     target: int = 1
     weight: int = -1
     list_end: str | None = None
+    has_float_ids: bool = False
     is_symmetric: bool = False
     size: tuple[int, int] = (0, 0)  # a matrix's nodes and entries
 
@@ -123,30 +124,46 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
         if is_weighted(options):
             raise at(file.name, None, "a PageRank output has no weights; give the graph, and this file as --start")
         return GraphLayout("ranks", "\t,", comments=False, target=2)
-    main = separators.main_separator(sample, lines)
-    if main in "\t " and options.quotes is None:  # such files often know no quoting
-        sample.quotes = separators.has_sound_quotes(lines, main)
-    names = sample.split(top.header, main) if top.header else []
-    names = names if len(names) > 1 else []
-    says_lists = bool(headers.LISTS.fullmatch(cells.plain(names[-1]))) if names else None
-    marks = main + (separators.list_separators(sample, lines, main, says_lists) if len(names) <= 2 else "")
+    marks, names = _separators_and_names(sample, lines, top.header)
     rows = [sample.split(line, marks) for line in lines]
     margin = min(next((i for i, cell in enumerate(row) if cell), 0) for row in rows)  # empty columns on the left
+    rows = rows if names else [list(filter(None, row)) for row in rows]
+    if list_end := _list_end(sample, lines, rows):
+        rows = [row[:-1] if row[-1:] == [list_end] else row for row in rows]
     layout = GraphLayout("", marks, sample.quotes, sample.comments, top.skip, top.header, names, margin, margin + 1)
-    if not names:
-        rows = [[cell for cell in row if cell] for row in rows]
-    if not options.separator and all(all_match(INTEGER, filter(None, row)) for row in rows):
-        # Numbers hold no separators, so a line further on may use any of them.
-        marks += "".join(mark for mark in (" \t" if names else " \t,;") if mark not in marks)
-    layout = layout._replace(list_end=_list_end(sample, lines, rows))
-    rows = [row[:-1] if layout.list_end and row[-1:] == [layout.list_end] else row for row in rows]
+    layout = layout._replace(list_end=list_end)
     form = options.format or _form(sample, layout, lines, rows, proven)
-    if form != "edges":
-        if is_weighted(options):
-            raise at(file.name, None, "its lines have no weights; add them as a third field, or leave out --weighted")
-        return layout._replace(form=form, separators=marks, columns=())
-    layout = layout._replace(form=form, columns=names or [""] * (margin + max(2, *map(len, rows))))
-    return _with_columns(file, layout, options)
+    if form == "edges":
+        columns = names or [""] * (margin + max(2, *map(len, rows)))
+        layout = _with_columns(file, layout._replace(columns=columns), options)
+    elif is_weighted(options):
+        raise at(file.name, None, "its lines have no weights; add them as a third field, or leave out --weighted")
+    elif not options.separator and all(all_match(INTEGER, filter(None, row)) for row in rows):
+        # Numbers hold no separators, so a line further on may use any of them.
+        layout = layout._replace(separators=marks + " \t,;")
+    ends = [layout.source, layout.target] if names else [0, 1]
+    return layout._replace(form=form, has_float_ids=_has_float_ids(rows, ends))
+
+
+def _separators_and_names(sample: Sample, lines: list[str], header: str | None) -> tuple[str, list[str]]:
+    main = separators.main_separator(sample, lines)
+    if main in "\t " and sample.options.quotes is None:  # such files often know no quoting
+        sample.quotes = separators.has_sound_quotes(lines, main)
+    names = sample.split(header, main) if header else []
+    names = names if len(names) > 1 else []
+    if main == "\t" and not sample.options.separator and all(all_match(INTEGER, line.split()) for line in lines):
+        return ("\t" if all(" " not in line for line in lines) or names else " \t"), names
+    says_lists = bool(headers.LISTS.fullmatch(cells.plain(names[-1]))) if names else None
+    return main + (separators.list_separators(sample, lines, main, says_lists) if len(names) <= 2 else ""), names
+
+
+def _has_float_ids(rows: list[list[str]], ends: list[int]) -> bool:
+    """pandas writes 2 as 2.0 throughout a column that has a gap, while the other end's column keeps its integers."""
+    first, second = ([row[i] for row in rows if i < len(row) and row[i]] for i in ends)
+    return any(
+        floats and all_match(re.compile(r"-?[0-9]+\.0"), floats) and all_match(INTEGER, integers)
+        for floats, integers in ((first, second), (second, first))
+    )
 
 
 def _are_ranks(lines: list[str]) -> bool:
@@ -177,7 +194,8 @@ def _form(sample: Sample, layout: GraphLayout, lines: list[str], rows: list[list
     if options.source_column or options.target_column:
         return "edges"
     if names:
-        is_series = len(names) > 2 and len({cells.plain(name).rstrip("0123456789") for name in names[1:]}) == 1
+        stems = [cells.plain(name).rstrip("0123456789") for name in names]  # as in user, friend1, friend2
+        is_series = len(names) > 2 and stems[0] and headers.LINKED.fullmatch(stems[1]) and len(set(stems[1:])) == 1
         return "adjacency" if is_series or len(layout.separators) > 1 or widest > len(names) else "edges"
     if widest <= 2:
         return "pairs"
@@ -190,7 +208,7 @@ def _form(sample: Sample, layout: GraphLayout, lines: list[str], rows: list[list
     is_even &= all(len(row) - row.count("") == widest + bool(layout.list_end) for row in others)
     sources = {row[0] for row in rows}
     are_nodes = not all_match(NUMBER, sources) and all(sources.issuperset(row[2:]) for row in rows)
-    is_list = layout.separators[0] == ":" or layout.separators.strip(layout.separators[0] + "\t") or layout.list_end
+    is_list = layout.separators[0] == ":" or layout.separators[1:].strip("\t") or layout.list_end
     if not is_even or are_nodes or is_list:
         return "adjacency"
     if proven:

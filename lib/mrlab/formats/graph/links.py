@@ -28,10 +28,11 @@ from mrlab.kernels.compile import Array
 from mrlab.options import GraphOptions
 
 PLANNED_FILES = 16
+WHOLE_FLOAT = re.compile(rb"\.0(?![0-9eE])")
 UNIT = "\x1f"  # stands between the cells of a line once the csv module has taken off their quotes
 FAULTS = {
     fields.NO_SOURCE: "a link without a source; fill it in, or remove the line",
-    fields.NO_TARGET: "a link without a target; mend the line, or give --format adjacency if a line lists a node's links",
+    fields.NO_TARGET: "a link without a target; mend the line, or give --format adjacency if lines are lists",
     fields.NO_WEIGHT: "a link without a weight; add it, or leave out --weighted",
 }
 BAD_WEIGHT = "a weight must be a number that is not negative; mend it, or leave out --weighted"
@@ -117,7 +118,7 @@ class LineParser:
     def _parse(self, chunk: bytes, skip: int) -> Iterator[Block]:
         layout = self.layout
         chunk, classes = self._unquoted(self._without_headers(chunk, skip))
-        data = padded(chunk)
+        data = padded(chunk := WHOLE_FLOAT.sub(b"", chunk) if layout.has_float_ids else chunk)
         starts, ends, lines = fields.split_fields(data, len(chunk), classes, layout.comments)
         is_mark = np.empty(0, np.bool_)
         if layout.list_end:
@@ -181,7 +182,7 @@ class LineParser:
             if layout.comments and b"#" in chunk:
                 lines = ["" if line.lstrip(" ").startswith("#") else line for line in lines]
             rows: list[str] = []
-            reader = cells.read_cells((line.rstrip(" ") for line in lines), marks[0], True)
+            reader = cells.read_cells(lines, marks[0], True)
             try:
                 for row in reader:
                     if reader.line_num > len(rows) + 1:
@@ -232,7 +233,7 @@ def _parquet_links(piece: Piece, layout: GraphLayout) -> Iterator[Block]:
     for first, frame in parquet.read_frames(piece, names):
         frame = frame.select(names).rename(dict(zip(names, ("source", "target", "weight"), strict=False)))
         frame = frame.with_row_index("row", first)
-        frame = frame.explode("target") if frame.schema["target"] == pl.List else frame
+        frame = frame.explode("target", empty_as_null=True) if frame.schema["target"] == pl.List else frame
         frame = frame.with_columns(cells.as_ids(frame["source"]), cells.as_ids(frame["target"]))
         if len(rows := frame.filter(pl.col("source").is_null(), pl.col("target").is_not_null())["row"]):
             raise at(f"{piece.file.name}, row {rows[0]}", None, FAULTS[fields.NO_SOURCE])

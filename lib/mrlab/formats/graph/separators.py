@@ -73,7 +73,7 @@ def list_separators(sample: Sample, lines: list[str], main: str, is_list: bool |
         return ""
     rests = [row[1] for row in rows.values() if len(row) > 1]
     found = "[]" if rests and all(re.match(r"\[.*[],]$", rest) for rest in rests) else ""
-    for mark in ",;| \t".replace(main, ""):
+    for mark in ",;| \t".replace(main, main if main == "," else ""):  # quotes may keep a list in one cell
         split = {line: sample.split(line, main + found) for line in lines} if found else rows
         if _separates(sample, split, main + found, mark, is_list):
             found += mark

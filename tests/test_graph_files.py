@@ -1,0 +1,265 @@
+"""A graph reads the same however it was saved, and a file with two fair readings is refused."""
+
+import random
+from collections import Counter
+
+import networkx as nx
+import pandas as pd
+import pytest
+import scipy.io
+
+import mrlab
+from mrlab import MrlabError, inputs
+from references import rows
+from saved_forms import CONTAINERS
+
+
+def links(source, **options):
+    """Each link with its count, and all nodes."""
+    found = [row for frame in inputs.edges(source, **options) for row in frame.rows()]
+    return Counter(row for row in found if row[1] is not None), {node for row in found for node in row[:2]} - {None}
+
+
+def links_or_asked(path, encoding):
+    """A few accented names may not show their encoding. Then the file must be refused, never misread."""
+    try:
+        return links(path)
+    except MrlabError as error:
+        if encoding != "cp1252" or "give its --encoding" not in str(error):
+            raise
+        return links(path, encoding=encoding)
+
+
+def expected(edges):
+    return Counter(edges), {node for edge in edges for node in edge[:2]}
+
+
+def some_edges(seed, names):
+    rng = random.Random(seed)
+    spell = {
+        "numbers": str,
+        "odd": lambda n: ["007", "NA", "%C3%81", str(2**70), "nan", "null", "1e3"][n] if n < 7 else f"n{n}",
+        "words": lambda n: f"{['café', 'Zoë', 'garçon'][n % 3]}{n}",
+        "spaced": lambda n: f"São Paulo {n}, SP" if n % 2 else f"New York {n}",
+    }[names]
+    ring = [(n, (n + 1) % 20) for n in range(20)]
+    return [(spell(a), spell(b)) for a, b in ring + [(rng.randrange(15), rng.randrange(24)) for _ in range(40)]]
+
+
+def lines(template, top=""):
+    return lambda edges: top + "".join(template.format(a, b, n=n) + "\n" for n, (a, b) in enumerate(edges))
+
+
+def lists(after, between, top="", longest=99, closing=""):
+    def write(edges):
+        targets = {a: [b for source, b in edges if source == a] for a, _ in edges}
+        chunks = [(a, bs[i : i + longest]) for a, bs in targets.items() for i in range(0, len(bs), longest)]
+        return top + "".join(f"{a}{after}{between.join(bs)}{closing}\n" for a, bs in chunks)
+
+    return write
+
+
+FOR_ANY_NAMES = {
+    "tabs.txt": lines("{}\t{}"),
+    "semicolons.csv": lines("{};{}", "From;To\n"),
+    "quoted.csv": lines('"{}","{}"', '"from","to"\n'),
+    "r-row-names.csv": lines('"{n}","{}","{}"', '"","source","target"\n'),
+    "gephi.csv": lines('"{}","{}",Directed,{n},,1.0', "Source,Target,Type,Id,Label,Weight\n"),
+    "title.csv": lines('"{}","{}",', "Links of the site,,\n,,\nSource,Target,\n"),
+    "swapped.tsv": lines("{1}\t{0}", "target\tsource\n"),
+    "snap.txt": lines("{}\t{}", "# Directed graph, 24 nodes\n\n# FromNodeId\tToNodeId\n"),
+    "weights.txt": lines("{}\t{}\t0.5"),
+    "lists-tabs.txt": lists("\t", "\t"),
+    "continued.txt": lists("\t", "\t", longest=3),
+    "joined.csv": lambda edges: "".join(lines('"{}","{}"', "source,target\n")(half) for half in (edges[:9], edges[9:])),
+}
+FOR_PLAIN_NAMES = {
+    "spaces.txt": lines("{} {}"),
+    "aligned.txt": lines("  {:>24}   {}"),
+    "commas.csv": lines("{},{}"),
+    "comma-space.txt": lines("{}, {}"),
+    "margin.csv": lines(",{},{}", ",source,target\n"),
+    "excel.csv": lines("{};{};0,5", "sep=;\nsource;target;weight\n"),
+    "pandas.csv": lines("{n},{},{}", ",node1,node2\n"),
+    "networkx.txt": lines("{} {} {{'weight': {n}}}"),
+    "remarks.txt": lines("{} {} # link {n}"),
+    "lists-spaces.txt": lists(" ", " "),
+    "lists-commas.csv": lists(",", ","),
+    "tab-commas.txt": lists("\t", ","),
+    "tab-comma-space.txt": lists("\t", ", "),
+    "tab-spaces.txt": lists("\t", " "),
+    "space-commas.txt": lists(" ", ","),
+    "comma-semicolons.csv": lists(",", ";", "user,friends\n"),
+    "colon.txt": lists(": ", " "),
+    "colon-commas.txt": lists(":", ","),
+    "quoted-lists.csv": lists(',"', ",", "user,friends\n", closing='"'),
+    "brackets.txt": lists("\t[", ", ", closing="]"),
+}
+FOR_NUMBERS = {
+    "konect.txt": lines("{} {}", "% asym unweighted\n% 60 24 24\n"),
+    "any-header.csv": lines("{},{}", "Absender,Empfänger\n"),
+    "title.txt": lines("{} {}", "Web graph with 20 pages\n"),
+    "dates.csv": lines("{},{},2020-01-02"),
+    "mixed.txt": lambda edges: lines("{}\t{}")(edges[:40]) + lines("{} {}")(edges[40:]),
+}
+FORMS = [
+    *((name, write, names) for name, write in FOR_ANY_NAMES.items() for names in ("numbers", "odd", "words", "spaced")),
+    *((name, write, names) for name, write in FOR_PLAIN_NAMES.items() for names in ("numbers", "odd", "words")),
+    *((name, write, "numbers") for name, write in FOR_NUMBERS.items()),
+]
+
+
+@pytest.mark.parametrize(("name", "write", "names"), FORMS, ids=[f"{name}-{names}" for name, _, names in FORMS])
+def test_every_form_in_every_container(tmp_path, name, write, names):
+    for seed, (container, save) in enumerate(CONTAINERS.items()):
+        edges = some_edges(seed, names)
+        assert links_or_asked(save(write(edges), tmp_path / name), container) == expected(edges), container
+    rng = random.Random(name + names)
+    path = CONTAINERS[rng.choice(["plain", "crlf", "cr", "bom"])](write(edges), tmp_path / name)
+    table = mrlab.pagerank(path, iterations=1, split_size=rng.randint(9, 200), partitions=2).table
+    graph = nx.MultiDiGraph(edges)
+    found = {str(node): (inward, outward) for node, _, inward, outward in table.itertuples(index=False)}
+    assert found == {node: (graph.in_degree(node), graph.out_degree(node)) for node in graph}
+
+
+@pytest.mark.parametrize("names", ["numbers", "odd", "spaced"])
+def test_tables_and_objects(tmp_path, names):
+    edges = some_edges(0, names)
+    frame = pd.DataFrame(edges, columns=["source", "target"]).astype(int if names == "numbers" else str)
+    frame.assign(note="x").to_parquet(tmp_path / "a.parquet", row_group_size=7)
+    frame.to_excel(tmp_path / "a.xlsx", startrow=2, startcol=1, index=False)
+    as_lists = frame.groupby("source")["target"].agg(list)
+    objects = [frame, frame.set_axis([0, 1], axis=1), as_lists, as_lists.to_dict(), as_lists.reset_index(), edges]
+    for source in [tmp_path / "a.parquet", tmp_path / "a.xlsx", *objects]:
+        assert links(source) == expected(edges)
+    assert rows(mrlab.friends(tmp_path / "a.parquet", split_size=500)) == rows(mrlab.friends(edges))
+
+
+def test_ids_that_pandas_made_floats(tmp_path):
+    frame = pd.DataFrame({"source": [1, 2, 3], "target": [2, 1, None]})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    for source in (frame, tmp_path / "a.csv"):
+        assert links(source) == (Counter([("1", "2"), ("2", "1")]), {"1", "2", "3"})
+
+
+@pytest.mark.parametrize("graph", [nx.Graph, nx.DiGraph])
+def test_matrix_market(tmp_path, graph):
+    graph = graph([(0, 1, {"weight": 2.5}), (1, 2, {"weight": 1.0}), (2, 2, {"weight": 4.0})])
+    graph.add_node(3)
+    scipy.io.mmwrite(tmp_path / "a.mtx", nx.to_scipy_sparse_array(graph))
+    edges = Counter((str(a + 1), str(b + 1), weight) for a, b, weight in graph.to_directed().edges(data="weight"))
+    assert links(tmp_path / "a.mtx", weighted=True) == (edges, {"1", "2", "3", "4"})
+    assert mrlab.pagerank(tmp_path / "a.mtx", split_size=10).edges == len(edges)
+
+
+def test_parts_settle_each_others_form(tmp_path):
+    for name, content in {
+        "part-00000": "1 2 3\n",
+        "part-00001": "2 1\n3 1 2\n",
+        "part-00002": "",
+        "_SUCCESS": "",
+    }.items():
+        (tmp_path / name).write_text(content)
+    (tmp_path / "plot.png").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0")
+    result = mrlab.pagerank(tmp_path)
+    assert (result.edges, result.summary["left_out"]) == (5, ["_SUCCESS", "plot.png"])
+
+
+@pytest.mark.parametrize(
+    ("text", "edges"),
+    [
+        ("start end\nend start\n", [("start", "end"), ("end", "start")]),
+        ("node1 node2\nnode3 node4\n", [("node1", "node2"), ("node3", "node4")]),
+        ("home 1\n1 2\n2 1\n", [("home", "1"), ("1", "2"), ("2", "1")]),
+        ("a b\nb c\n1 2\n", [("a", "b"), ("b", "c"), ("1", "2")]),
+        ("user:1 item:2\nuser:2 item:2\n", [("user:1", "item:2"), ("user:2", "item:2")]),
+        ("http://a/#x http://b\n", [("http://a/#x", "http://b")]),
+        ('"Weird Al" Y\tBo\nBo\tCy\n', [('"Weird Al" Y', "Bo"), ("Bo", "Cy")]),
+        ("New York,Boston\nBoston,New York\n", [("New York", "Boston"), ("Boston", "New York")]),
+        ("1 2\n2 1\n01 +1\n", [("1", "2"), ("2", "1"), ("01", "+1")]),
+        ("123456789 1234567890\n99999999 0\n", [("123456789", "1234567890"), ("99999999", "0")]),
+    ],
+)
+def test_nodes_that_look_like_something_else(tmp_path, text, edges):
+    (tmp_path / "a.txt").write_text(text)
+    assert links(tmp_path / "a.txt") == expected(edges)
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options", "count"),
+    [
+        ("1 3 5\n3 5 1\n", "--format edges or --format adjacency", {"format": "adjacency"}, 4),
+        ("1 3 5\n3 5 1\n", "line 1: '1 3 5' may be one link", {"format": "edges"}, 2),
+        ("1 2 3 -1\n2 -1\n3 1 -1\n", "--list-end -1 or --list-end none", {"list_end": -1}, 3),
+        ("wer,kennt\nann,bo\nbo,cy\ncy,ann\n", "--header yes or --header no", {"header": True}, 3),
+        ("3 4\n1 2\n2 3\n3 1\n1 3\n", "--header yes or --header no", {"header": False}, 5),
+        ("Links of my site\na b\nb c\nc a\n", "--header yes or --header no", {"header": True}, 3),
+        ("#tea #milk\nann #tea\n", "--comments no", {"comments": False}, 2),
+        ("ann\tNew York\nbo\tSan Jose\n", "one name or a list", {"separator": "tab"}, 2),
+        ("x,y,z\n1,2,3\n2,3,1\n", "--source-column and --target-column", {"source_column": "y", "target_column": 3}, 2),
+    ],
+)
+def test_two_fair_readings(tmp_path, text, message, options, count):
+    (tmp_path / "a.txt").write_text(text)
+    with pytest.raises(MrlabError, match=message):
+        mrlab.pagerank(tmp_path / "a.txt")
+    assert mrlab.pagerank(tmp_path / "a.txt", **options).edges == count
+
+
+@pytest.mark.parametrize("split_size", [None, 50, 1000])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        ("7,8,heavy", "'heavy': a weight must be"),
+        ("7,8,-1", "'-1': a weight must be"),
+        ('7,8,"1,500"', "'1,500': a weight must be"),
+        ("7,8", "a link without a weight"),
+        ("7", "a link without a target"),
+        (",8,1", "a link without a source"),
+        ('7,"8,1', "the quotes do not pair up"),
+    ],
+)
+def test_a_bad_line_has_its_true_number(tmp_path, bad, message, ending, split_size):
+    good = [f"{n},{n + 1},1" for n in range(150)]
+    (tmp_path / "a.csv").write_bytes(ending.join(["source,target,weight", "# note", *good, "", bad, *good]).encode())
+    with pytest.raises(MrlabError, match=f"a.csv, line 154: {message}"):
+        mrlab.pagerank(tmp_path / "a.csv", weighted=True, split_size=split_size)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "it is empty"),
+        ("# only a comment\n", "has no nodes"),
+        ("source,target\n", "has no nodes"),
+        ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n", "declares 2 entries and has 1"),
+        ("%%MatrixMarket matrix coordinate real general\n3 3 1\n1 4 1\n", "line 3: '4': not a row or column"),
+        ("%%MatrixMarket matrix coordinate real general\n3 4 0\n", "square"),
+        ("%%MatrixMarket matrix coordinate real general\n9000000000 9000000000 0\n", "over 500,000,000 nodes"),
+    ],
+)
+@pytest.mark.parametrize("job", [mrlab.friends, mrlab.pagerank])
+def test_refusals(tmp_path, job, text, message):
+    (tmp_path / "a.txt").write_text(text)
+    with pytest.raises(MrlabError, match=message):
+        job(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_name_after_megabytes_of_numbers(tmp_path, encoding):
+    text = "".join(f"{n}\t{n // 2}\n" for n in range(250_000)) + "Zoë\tJosé\nJosé\t1\n"
+    (tmp_path / "a.txt").write_text(text, encoding=encoding)
+    for split_size in ("100MB", "700kB"):
+        result = mrlab.pagerank(tmp_path / "a.txt", iterations=1, split_size=split_size)
+        assert result.nodes == 250_002
+        assert {"Zoë", "José", "1"} <= set(result.table["node"])
+
+
+def test_western_names_are_never_taken_for_another_script(tmp_path):
+    rng = random.Random(0)
+    for _ in range(60):
+        names = [*rng.sample(["Zoë", "José", "Søren", "Åsa", "Niño", "Chloé", "Málaga", "O’Neil"], 2), "ann", "bob"]
+        edges = [(a, b) for a in names for b in names]
+        path = CONTAINERS["cp1252"](lines("{}\t{}")(edges), tmp_path / "a.txt")
+        assert links_or_asked(path, "cp1252") == expected(edges)
