@@ -13,11 +13,9 @@ runs:
   - notebook: tfidf
     datasets: [python-docs, books-large]
   - notebook: jaccard
-    datasets: [python-docs]
-  - notebook: jaccard
-    datasets: [documents-large]
-    parameters: {min_similarity: 0.5}
+    datasets: [python-docs, documents-large]
+    parameters: {min_similarity: 0.4}
   - notebook: friends
-    datasets: [social-small, social-large]
+    datasets: [social-small, social-medium]
   - notebook: pagerank
     datasets: [python-imports, web-large]

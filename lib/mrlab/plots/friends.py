@@ -35,17 +35,20 @@ class FriendsPlots(Plots):
         shown = _most_telling(friends_of[user], through)
         chart = Chart(f"Whom user {label(user)} may know, and through whom", 1.3 + 0.25 * max(len(shown), 8))
         plot = chart.subplots()
-        left = _column(plot, 0, [user], "user", ORANGE)
-        middle = _column(plot, 1, shown, f"friends ({len(shown)} of {len(friends_of[user]):,})", GREY)
-        right = _column(plot, 2.4, best["recommended"].to_list(), "recommended", BLUE)
+        left = _column(plot, 0, {user: label(user, 12)}, "user", ORANGE)
+        heading = (
+            "friends" if len(shown) == len(friends_of[user]) else f"{len(shown)} of {len(friends_of[user]):,} friends"
+        )
+        middle = _column(plot, 1, {friend: label(friend, 26) for friend in shown}, heading, GREY)
+        counted = {other: f"{label(other, 26)} ({n:,})" for other, n in best.select("recommended", "mutual").rows()}
+        right = _column(plot, 2.4, counted, "recommended (mutual friends)", BLUE)
         for friend in shown:
             plot.plot([0, 1], [left[user], middle[friend]], color=GREY, linewidth=0.7, alpha=0.6)
-        for place, (other, mutual) in enumerate(best.select("recommended", "mutual").iter_rows()):
+        for place, other in enumerate(right):
             width, alpha = (1.6, 1.0) if place == 0 else (0.7, 0.45)
             for friend in (friend for friend in shown if friend in through[other]):
                 plot.plot([1, 2.4], [middle[friend], right[other]], color=BLUE, linewidth=width, alpha=alpha)
-            plot.text(2.9, right[other], f"{mutual:,} mutual", va="center", fontsize=9, color=GREY)
-        plot.set(xlim=(-0.35, 3.4), ylim=(1.02, -0.1))
+        plot.set(xlim=(-0.35, 3.15), ylim=(1.02, -0.1))
         plot.set_axis_off()
         return chart
 
@@ -104,10 +107,10 @@ def _most_telling(friends: set[str], through: dict[str, set[str]]) -> list[str]:
     return sorted(friends, key=lambda one: ([one not in mutual for mutual in through.values()], one))[:MOST_FRIENDS]
 
 
-def _column(plot: Axes, x: float, names: list[str], heading: str, colour: str) -> dict[str, float]:
+def _column(plot: Axes, x: float, names: dict[str, str], heading: str, colour: str) -> dict[str, float]:
     heights = dict(zip(names, (np.arange(len(names)) + 0.5) / len(names), strict=True))
     plot.text(x, -0.06, heading, ha="center", fontsize=9, color=colour, fontweight="bold")
     box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": colour}
     for name, y in heights.items():
-        plot.text(x, y, label(name, 18), ha="center", va="center", fontsize=9, bbox=box)
+        plot.text(x, y, names[name], ha="center", va="center", fontsize=9, bbox=box)
     return heights

@@ -23,7 +23,7 @@ class JaccardPlots(Plots):
         return self.group_sizes() if self._result.options.groups else self.heat_map()
 
     @styled
-    def heat_map(self, documents: int = MOST_LABELS) -> Chart:
+    def heat_map(self, documents: int = 24) -> Chart:
         """Similarities among the documents of the closest pairs, with similar documents side by side."""
         if not len(self._pairs()):
             return blank("Similarity between documents")
@@ -32,8 +32,11 @@ class JaccardPlots(Plots):
         chart = Chart(f"Similarity among {len(names)} documents, clustered", 5.2 if labelled else 4.9)
         plot = chart.subplots()
         colours = mpl.colormaps["viridis"].with_extremes(bad=PALE)
-        image = plot.imshow(matrix, cmap=colours, vmin=0, interpolation="none")
-        chart.colorbar(image, label="Jaccard similarity", shrink=0.7, aspect=25).outline.set_visible(False)
+        # A few near-duplicates would otherwise take the whole scale, and leave all else dark.
+        top = float(np.nanquantile(matrix, 0.99, method="higher"))
+        image = plot.imshow(matrix, cmap=colours, vmin=0, vmax=top, interpolation="none")
+        tip = "max" if top < np.nanmax(matrix) else "neither"
+        chart.colorbar(image, label="Jaccard similarity", shrink=0.7, aspect=25, extend=tip).outline.set_visible(False)
         plot.spines[:].set_visible(False)
         plot.tick_params(length=0, labelsize=8 if len(names) > 15 else 9)
         shown = [label(name, 32 if len(names) <= 15 else 26) for name in names] if labelled else []
@@ -60,11 +63,14 @@ class JaccardPlots(Plots):
         steps, pairs = counts["step"].to_numpy(), counts["total"].to_numpy()
         width = next(width for width in (1, 2, 4) if steps[-1] - steps[0] < 50 * width)
         chart = Chart(title, 3.0)
-        plot = axes(chart, "Jaccard similarity", "pairs")
         edges = np.arange(steps[0] // width * width, steps[-1] + width + 1, width) / BINS
-        plot.hist((steps + 0.5) / BINS, edges.tolist(), weights=pairs, rwidth=0.9)
+        heights, _ = np.histogram((steps + 0.5) / BINS, edges, weights=pairs)
+        is_steep = heights.max() > 100 * heights[heights > 0].min()  # the few close pairs are the ones that matter
+        plot = axes(chart, "Jaccard similarity", "pairs", log="y" if is_steep else "")
+        plot.bar(edges[:-1], heights, 0.9 * width / BINS, align="edge")
         plot.set_xlim(0, min(1.01, 1.15 * edges[-1]))
-        whole_numbers(plot.yaxis)
+        if not is_steep:
+            whole_numbers(plot.yaxis)
         return chart
 
     def group_sizes(self) -> Chart:

@@ -1,6 +1,7 @@
 """Pictures of PageRank."""
 
 from collections.abc import Mapping, Sequence
+from math import sqrt
 
 import polars as pl
 
@@ -52,4 +53,10 @@ class PageRankPlots(Plots):
         chart = Chart(title)
         plot = axes(chart, "in-links", "rank", log="xy")
         plot.plot(points["in_degree"], points["rank"], "o", markersize=4, markeredgewidth=0, alpha=0.55)
+        # The highest node, and the one that gets the most rank from each link.
+        notable = pl.concat([points.head(1), points.head(100).sort(pl.col("rank") / pl.col("in_degree")).tail(1)])
+        middle = sqrt(points["in_degree"].to_numpy().max())
+        for node, rank, links in notable.unique("node", maintain_order=True).select("node", "rank", "in_degree").rows():
+            offset, side = (-6, "right") if links > middle else (6, "left")
+            plot.annotate(label(node), (links, rank), (offset, 0), textcoords="offset points", ha=side, va="center")
         return chart

@@ -11,7 +11,7 @@ from textwrap import fill
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mrlab.plots.chart import AMBER, BLUE, COLOURS, GREY, INK, MARKERS, Chart, label, number, scale, styled
+from mrlab.plots.chart import AMBER, BLUE, COLOURS, GREY, INK, MARKERS, Chart, label, scale, styled
 
 
 @styled
@@ -29,7 +29,9 @@ def overview(times: pd.DataFrame) -> Chart:
         bars = plot.barh(
             y, cells["median"], thickness, xerr=_spread(cells), color=colour, error_kw=whiskers, label=size
         )
-        plot.bar_label(bars, [number(value) for value in cells["median"]], padding=4, fontsize=8.5)
+        plot.bar_label(
+            bars, [f"{value:.{3 if value < 0.1 else 2}f}" for value in cells["median"]], padding=4, fontsize=8.5
+        )
     plot.set_yticks(range(len(rows)), [_name(row) for _, row in rows.iterrows()], fontsize=9)
     plot.tick_params(axis="y", length=0)
     plot.set(xlabel="seconds: the median, and the range of the repeats", xlim=(0, 1.14 * times["slowest"].max()))

@@ -19,7 +19,7 @@ from mrlab.result import Result
 from mrlab.study import parts, provenance, twin
 from mrlab.study.measurements import REQUEST
 from mrlab.study.parameters import check_parameters
-from mrlab.study.samples import Corpus, Graph, as_source
+from mrlab.study.samples import Corpus, Graph
 from mrlab.study.timing import step_costs
 from mrlab.study.wording import count, duration, listed, public, setting, size_label
 from mrlab.summary import size_text
@@ -31,7 +31,7 @@ READING = (
     *("encoding", "header", "separator", "sheet", "documents", "ids", "id_column", "text_column", "strip_gutenberg"),
     *("format", "source_column", "target_column", "list_end", "comments", "quotes"),
 )
-# What a toy input lacks the nodes, users or columns for.
+# What a sample may lack the nodes, users or columns for.
 NAMING = ("users", "personalize", "start", "weighted", "weight_column")
 
 
@@ -82,19 +82,20 @@ class Analysis:
         if chart := self.data.plot():
             display(chart)
 
-    def warm_up(self, toy: Any) -> None:
-        """Run the job on a toy with the same options, so that the real run does not wait for the compiler."""
+    def warm_up(self) -> None:
+        """Run the job on a sample with the same options, so that the real run does not wait for the compiler."""
         options = {name: value for name, value in self._shaping(self.options).items() if name not in NAMING}
-        with suppress(MrlabError):  # the toy may be too small for them; `measure` then repeats its first run
-            getattr(mrlab, self.job)(as_source(toy), quiet=True, **options)
+        for partitions in (1, 3):  # they use different kernels
+            with suppress(MrlabError):  # the sample may be too small for the options; `measure` then runs twice
+                getattr(mrlab, self.job)(self.data.sample.source, partitions=partitions, quiet=True, **options)
 
     def describe_cost(self, result: Result) -> None:
         steps = pd.DataFrame(step_costs(result))
         slowest = steps.loc[steps["seconds"].idxmax()]
         parts.say(
             f"The job took {duration(result.seconds)} and gave {count(len(result), 'row')}.",
-            f"Its {count(int(steps['rounds'].sum()), 'step')} shuffled {count(int(steps['records'].sum()), 'record')},",
-            f"or {size_text(steps['bytes'].sum())}.",
+            f"It shuffled {count(int(steps['records'].sum()), 'record')}, or {size_text(steps['bytes'].sum())},",
+            f"in {count(int(steps['rounds'].sum()), 'step')}.",
             f"The most time, {duration(slowest['seconds'])}, went to {slowest['step']}." if len(steps) > 1 else "",
             "Hadoop ran in uber mode, with a step's tasks in one container." if steps["uber"].any() else "",
         )

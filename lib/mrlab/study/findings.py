@@ -1,7 +1,7 @@
 """A study's conclusions, as sentences computed from its measurements."""
 
 from mrlab.study.outcome import ALONE, Outcome, Row, SpeedUp
-from mrlab.study.wording import count, duration, listed
+from mrlab.study.wording import count, duration, listed, tiny
 
 
 def headline(study: Outcome) -> str:
@@ -16,7 +16,8 @@ def headline(study: Outcome) -> str:
     losses = [(row, change) for row, change in changes if change.is_clear and change.ratio < 1]
     counts = {"clearly faster": len(gains), "clearly slower": len(losses)}
     counts["not clearly different"] = len(changes) - len(gains) - len(losses)
-    tally = listed(f"{verdict} in {_share(number, len(changes))}" for verdict, number in counts.items() if number)
+    (first, number), *others = [(verdict, number) for verdict, number in counts.items() if number]
+    tally = listed([f"{first} in {_share(number, len(changes))}", *(f"{verdict} in {n}" for verdict, n in others)])
     verdict = "helped" if len(gains) == len(changes) else "helped in some cases" if gains else "did not help"
     sentences = [f"A bigger cluster {verdict}. Against {small}, {large} were {tally}."]
     if gains:
@@ -60,8 +61,8 @@ def validity(study: Outcome) -> str:
     if not near:
         return sentence
     worst = max(near, key=lambda each: each.distance or 0)
-    distance = f"at most {worst.distance:.1g}" if worst.distance else "nothing"
-    return f"{sentence} PageRank's differed by {distance} in L1, where its tolerance allows {worst.tolerance:.1g}."
+    found = f"differed by at most {tiny(worst.distance)} in L1" if worst.distance else "were equal"
+    return f"{sentence} PageRank's ranks {found}, and its tolerance allows {tiny(worst.tolerance or 0)}."
 
 
 def failures(study: Outcome) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 import polars as pl
-from pyarrow.parquet import ParquetWriter
 
 import mrlab
 from mrlab import inputs
@@ -41,14 +40,13 @@ def hold_out(source: Any, share: float, seed: int, k: int, users: int = 1000, **
     if not 0 < share < 1:
         raise MrlabError(f"cannot hide a share of {share}; give a number between 0 and 1")
     with Scratch() as scratch:
-        rest = scratch.path / "friendships.parquet"
-        hidden = _hide(source, reading, share, seed, rest)
+        hidden = _hide(source, reading, share, seed, scratch.path)
         tested = hidden["user"].unique().to_frame().sort(pl.col("user").hash(seed), "user").head(users)["user"]
         hidden = hidden.filter(among("user", tested))
         rows = [
             {"score": score, **row}
             for score in (SCORES if len(tested) else ())
-            for row in grade(_recommend(rest, score, k, tested), hidden, k)
+            for row in grade(_recommend(scratch.path, score, k, tested), hidden, k)
         ]
     return Trial(hidden, pd.DataFrame(rows, columns=["score", "k", "precision", "recall"]))
 
@@ -65,19 +63,20 @@ def grade(recommended: pl.DataFrame, hidden: pl.DataFrame, k: int) -> list[dict[
 
 
 def _hide(source: Any, reading: Mapping[str, Any], share: float, seed: int, rest: Path) -> pl.DataFrame:
-    """Write the friendships that stay to `rest`. Give the others, from the side of each user who has one left."""
+    """Write the friendships that stay into `rest`. Give the others, from the side of each user who has one left."""
     # The hash is of the unordered pair, so a friendship that both sides list is hidden from both.
     pair = pl.struct(low=pl.min_horizontal("source", "target"), high=pl.max_horizontal("source", "target"))
     is_hidden = pair.hash(seed) % 10**6 < share * 10**6
     hidden, present = [LINKS.to_frame()], pl.Series(dtype=pl.String)
-    with ParquetWriter(rest, LINKS.to_frame().to_arrow().schema) as writer:
-        for frame in inputs.edges(source, **reading):
-            links = frame.select("source", "target").cast(LINKS).filter(pl.col("source") != pl.col("target"))
-            links = links.with_columns(hidden=is_hidden)
-            kept = links.filter(~pl.col("hidden")).drop("hidden")
-            writer.write_table(kept.to_arrow())
-            hidden.append(links.filter("hidden").drop("hidden"))
-            present = pl.concat([present, kept["source"], kept["target"]]).unique()
+    for number, frame in enumerate(inputs.edges(source, **reading)):
+        links = frame.select("source", "target").filter(pl.col("source") != pl.col("target"))
+        links = links.with_columns(hidden=is_hidden)
+        kept = links.filter(~pl.col("hidden")).drop("hidden")
+        numbers = kept.cast(pl.Int64, strict=False)  # far quicker to read back, where no spelling is lost
+        if kept.height:
+            (numbers if numbers.cast(LINKS).equals(kept) else kept).write_parquet(rest / f"part-{number}.parquet")
+        hidden.append(links.filter("hidden").drop("hidden"))
+        present = pl.concat([present, kept["source"], kept["target"]]).unique()
     lost = pl.concat(hidden)
     sides = [lost.select(user=one, recommended=other) for one, other in (("source", "target"), ("target", "source"))]
     return pl.concat(sides).unique().filter(among("user", present))

@@ -20,7 +20,7 @@ ROWS_PER_CHART = 12
 def seconds_table(study: Outcome) -> None:
     """Dataset by cluster size. Each time links to its run."""
     base = study.sizes[0]
-    ratios = {f"{place} against {base.size}": place for place in study.sizes[1:]}
+    ratios = {f"speed-up: {place} against {base.size}": place for place in study.sizes[1:]}
     lines = [
         {
             "job": _row_name(row),
@@ -34,8 +34,7 @@ def seconds_table(study: Outcome) -> None:
     caption += " Each time links to the page of its run."
     if ratios:
         caption += f" Speed-up compares with {base}: “2× faster” means half the time."
-    frame = pd.DataFrame(lines).rename(columns={title: f"speed-up: {title}" for title in ratios})
-    parts.table(frame, caption, right=list(frame.columns[1:]))
+    parts.table(lines, caption, right=list(lines[0])[1:])
 
 
 def failures_table(study: Outcome) -> None:
@@ -43,7 +42,7 @@ def failures_table(study: Outcome) -> None:
         {"job": _row_name(row), "on": study.name(run.place), "status": _time_cell(run), "why": run.measurement.error}
         for row, run in study.unfinished
     ]
-    parts.table(pd.DataFrame(lines), "Runs that did not finish. They are tried again on the next `mrlab report`.")
+    parts.table(lines, "Runs that did not finish. They are tried again on the next `mrlab report`.")
 
 
 def published_table(study: Outcome) -> None:
@@ -59,7 +58,7 @@ def published_table(study: Outcome) -> None:
             quoted = {f"published: {name}": f"{seconds:.2f} s" if seconds else "" for name, seconds in theirs.items()}
             ours = {f"here: {study.name(at)}": _time_cell(row.runs.get(at), spread=False) for at in study.places}
             lines.append({"job": _row_name(row), **quoted, **ours})
-    parts.table(pd.DataFrame(lines), right=list(lines[0])[1:] if lines else ())
+    parts.table(lines, right=list(lines[0])[1:] if lines else ())
     for paragraph in study.published["explanation"].splitlines():
         parts.say(paragraph)
 
@@ -77,8 +76,11 @@ def against_cluster_size(study: Outcome) -> None:
 
 
 def against_input_size(study: Outcome) -> None:
-    if any(measurement.input_bytes for _, _, measurement in study.finished):
-        display(timing.against_input_size(study.times[study.times["input_bytes"] > 0]))
+    sized = study.times[study.times["input_bytes"].notna()] if study.finished else study.times
+    if sized.empty:
+        return parts.say("No finished run had a dataset.")
+    several = sized[sized.groupby("job")["series"].transform("nunique") > 1]
+    display(timing.against_input_size(sized if several.empty else several))
 
 
 def where_time_went(study: Outcome) -> None:
@@ -94,7 +96,7 @@ def where_time_went(study: Outcome) -> None:
         steps = pd.concat(frame.assign(size=str(place)) for place, frame in costs.items())
         display(timing.where_time_went(str(row), steps))
         shares = [f"{frame['work'].sum() / row.finished[at].median:.0%} on {at}" for at, frame in costs.items()]
-        parts.say(f"Work made up {listed(shares)}.")
+        parts.say(f"For {row}, work made up {listed(shares)}.")
     if not largest:
         parts.say("No run reported its steps.")
 
@@ -115,7 +117,7 @@ def shuffle_table(study: Outcome) -> None:
         for row in study.rows
     ]
     caption = "Records and bytes that crossed the shuffle, over all steps. A record is a row of a block."
-    parts.table(pd.DataFrame(lines), caption, right=list(lines[0])[1:])
+    parts.table(lines, caption, right=list(lines[0])[1:])
 
 
 def setup(study: Outcome) -> None:

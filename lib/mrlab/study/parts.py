@@ -6,13 +6,14 @@ from typing import Any
 
 import pandas as pd
 from IPython.display import display
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from mrlab.study.wording import count
 from mrlab.textbook import Step
 
 # Without these classes, JupyterLab would typeset a name such as `$a_$ b` as a formula.
 BLOCK = Markup('<div class="mrlab tex2jax_ignore mathjax_ignore">{}</div>')
+IDS = ("a", "b", "document", "user", "recommended", "node", "source", "target", "group")  # 1234 is not 1,234
 RECORD = Markup('<code style="display:inline-block;margin:0 .3em .25em 0">{}</code>')
 
 
@@ -48,19 +49,22 @@ def code(text: str) -> None:
     show(Markup("<pre style='white-space:pre-wrap'>{}</pre>").format(text), text)
 
 
-def table(frame: pd.DataFrame, caption: str = "", right: Iterable[str] = ()) -> None:
-    """A small table, without its index. Numbers, and the columns named in `right`, are set flush right."""
+def table(data: pd.DataFrame | Sequence[Mapping[str, Any]], caption: str = "", right: Iterable[str] = ()) -> None:
+    """A small table, from a DataFrame or a list of rows. Numbers, and the columns in `right`, are set flush right."""
+    # As objects, cells keep their class; a column of strings would turn a link back into plain text.
+    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, dtype=object)
     if frame.empty:
         return
-    names = ("a", "b", "document", "user", "recommended", "node", "source", "target", "group")
-    numeric = [name not in names and pd.api.types.is_numeric_dtype(frame[name]) for name in frame.columns]
+    numeric = [pd.api.types.is_numeric_dtype(frame[name]) for name in frame.columns]
     flush = [is_number or name in right for name, is_number in zip(frame.columns, numeric, strict=True)]
+    numeric = [is_number and name not in IDS for name, is_number in zip(frame.columns, numeric, strict=True)]
     rows = [
         [_number(value) if is_number else value for value, is_number in zip(row, numeric, strict=True)]
         for row in frame.itertuples(index=False)
     ]
     head = Markup("<thead>{}</thead>").format(_row(frame.columns, flush, "th"))
-    _table(caption, head, [_row(row, flush) for row in rows], frame.to_string(index=False))
+    text = "\n".join("\t".join(escape(value).striptags() for value in row) for row in [frame.columns, *rows])
+    _table(caption, head, [_row(row, flush) for row in rows], text)
 
 
 def facts(pairs: Mapping[str, Any], caption: str = "") -> None:
@@ -81,7 +85,7 @@ def records(steps: Iterable[Step], limit: int = 14) -> None:
         phase, _, method = step.name.partition(": ")
         return Markup("<b>{}</b><br>{}<br><small>{}</small>").format(phase, method, count(len(step.records), "record"))
 
-    table(pd.DataFrame([{"step": name(step), "what it emits: key → value": chips(step.records)} for step in steps]))
+    table([{"step": name(step), "what it emits: key → value": chips(step.records)} for step in steps])
 
 
 def link(target: str, text: str) -> Markup:
@@ -120,6 +124,10 @@ def _number(value: Any) -> str:
 def _record(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key}: {_record(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
+    if isinstance(value, list):
+        return f"[{', '.join(map(_record, value))}]"
+    if isinstance(value, tuple):
         return f"({', '.join(map(_record, value))})"
+    if isinstance(value, int) and value > 10**9:  # the countdown of TF-IDF
+        return f"…{value % 1000}"
     return f"{value:.3g}" if isinstance(value, float) else str(value) or '""'

@@ -20,6 +20,7 @@ from mrlab.study.sizing import borrowed_cluster
 from mrlab.study.wording import count, duration
 
 INDEX_SECONDS = 600
+PARAMETER_TAGS = {"parameters", "injected-parameters"}
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def _render_index(study: Study, outcome: Outcome) -> None:
     for output in (output for cell in tagged(notebook, "main-plot") for output in cell.outputs):
         if "image/svg+xml" in output.get("data", ()):
             save_text(folder.plot, output.data["image/svg+xml"])
-    notebook.cells = [cell for cell in notebook.cells if cell not in tagged(notebook, "not-on-page")]
+    notebook.cells = [cell for cell in notebook.cells if not set(cell.metadata.tags) & PARAMETER_TAGS]
     save_text(folder.index, html.page(notebook, study.title, path.parent))
 
 

@@ -8,7 +8,7 @@ import mrlab
 from mrlab.jobs.results import PageRankResult
 from mrlab.options import PageRankOptions
 from mrlab.study.parameters import HADOOP_ONLY
-from mrlab.study.wording import count, listed
+from mrlab.study.wording import count, listed, tiny
 
 MOST_ROUNDS = 150
 MOST_SHARES = 300_000_000  # links times rounds: a few seconds
@@ -41,6 +41,8 @@ def sentence(result: PageRankResult, others: dict[str, list[float]]) -> str:
         rounds = count(len(changes), "round")
         return f"took {rounds}" if changes[-1] < tolerance else f"was not there after {rounds}"
 
-    own = f"This run ended after {count(len(result.changes), 'round')}, at a change of {result.changes[-1]:.1g}."
+    own = f"This run ended after {count(len(result.changes), 'round')}, at a change of {tiny(result.changes[-1])}."
+    if result.summary["partitions"] == 1 and result.changes[0] < tolerance and others:
+        own += " It had one partition, so its task could solve the whole graph before the first round."
     rest = listed(f"{name} {took(changes)}" for name, changes in others.items())
-    return f"{own} To reach the tolerance of {tolerance:g}, {rest}." if others else own
+    return f"{own} To reach the tolerance of {tiny(tolerance)}, {rest}." if others else own

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -31,12 +32,8 @@ class Sample(NamedTuple):
 
     @property
     def source(self) -> Any:
-        return as_source(self.data)
-
-
-def as_source(data: Any) -> Any:
-    """A textbook job's dict of documents or list of links, as a fast job takes it."""
-    return data if isinstance(data, Mapping) else pd.DataFrame(data, columns=["source", "target"])
+        """The same data as a fast job takes it."""
+        return self.data if isinstance(self.data, dict) else pd.DataFrame(self.data, columns=["source", "target"])
 
 
 @dataclass(frozen=True)
@@ -70,7 +67,7 @@ class Corpus:
     def size(self) -> int:
         return int((self.lengths["bytes"] * self.lengths["total"]).sum())
 
-    @property
+    @cached_property
     def sample(self) -> Sample:
         if self.documents <= WHOLE_DOCUMENTS and self.size <= WHOLE_BYTES:
             return Sample(dict(self.first.select("document", "text").iter_rows()), True, "the whole input")
@@ -124,7 +121,7 @@ class Graph:
     def nodes(self) -> int:
         return int(self.degrees["total"].sum())
 
-    @property
+    @cached_property
     def sample(self) -> Sample:
         if len(self.first) <= SAMPLE_LINKS:
             return Sample(self.first.rows(), True, "the whole input")

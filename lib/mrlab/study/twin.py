@@ -11,7 +11,7 @@ from mrlab import textbook
 from mrlab.result import Result
 from mrlab.study.answers import ROUNDING, allowed_distance
 from mrlab.study.samples import Sample
-from mrlab.study.wording import count, listed
+from mrlab.study.wording import count, listed, tiny
 
 TEXTBOOK_OPTIONS = {
     "jaccard": ("min_similarity",),
@@ -57,6 +57,8 @@ def _compare(job: str, actual: pd.DataFrame, expected: pd.DataFrame, tolerance: 
     else:
         error, what, tolerance = (errors / np.maximum(expected[scores].to_numpy(), 1)).max(), "at most", ROUNDING
     if not error <= tolerance:
-        raise AssertionError(f"the fast {job} differs from the textbook job by {error:.2g}; {tolerance:.1g} is allowed")
-    found = f"differ by {error:.1g} {what}" if error else "are equal"
-    return f". The scores {found}, and a difference above {tolerance:.1g} would have stopped this notebook"
+        raise AssertionError(
+            f"the fast {job} differs from the textbook job by {tiny(error)}; {tiny(tolerance)} is allowed"
+        )
+    found = f"differ by {tiny(error)} {what}" if error else "are equal"
+    return f". The scores {found}, and a difference above {tiny(tolerance)} would have stopped this notebook"

@@ -36,6 +36,14 @@ def duration(seconds: float) -> str:
     return f"{seconds:,.{3 if seconds < 0.1 else 2 if seconds < 10 else 1}f} s"
 
 
+def tiny(value: float) -> str:
+    """
+    >>> tiny(1e-9), tiny(1.333e-8), tiny(0.001)
+    ('1e-9', '1.3e-8', '0.001')
+    """
+    return f"{value:.2g}".replace("e-0", "e-")
+
+
 def size_label(runner: str, size: int) -> str:
     return count(size, "node" if runner == "hadoop" else "worker")
 
