@@ -135,10 +135,12 @@ class Dataset(Generic[K, V]):
         if how not in (kinds := ("inner", "left", "outer")):
             raise unknown("kind of join", how, kinds)
         options = self._options_with(other)
-        right = Node((other._node,), operation=Relabel("right side", lambda key, value: (key, (False, value))))
-        left = Node((self._node,), operation=Relabel("left side", lambda key, value: (key, (True, value))))
+        right = Node((other._node,), operation=Relabel("right side", lambda key, value: (key, (None, value))))
+        left = Node((self._node,), operation=Relabel("left side", lambda key, value: (key, ([key], value))))
         return Dataset(
-            Node((right, left), operation=Join("join", how=how)), options, (self._types_with(other)[0], tuple)
+            Node((right, left), operation=Join("join", how=how)),
+            options,
+            (None if how == "outer" else self._types[0], tuple),
         )
 
     def distinct(self) -> "Dataset[K, V]":

@@ -177,20 +177,20 @@ class Distinct(Fold):
 
 @dataclass(frozen=True)
 class Join(Shuffle):
-    """Values are (is_left, value), and those of the right come first."""
+    """The right side's values come first, as (None, value). The left's are ([key], value): 1.0 stays so beside 1."""
 
     how: str = "inner"
 
     def apply(self, records: Groups) -> Iterator[Pair]:
         for key, values in records:
             rights, has_left = Replay(), False
-            for is_left, value in values:
-                if not is_left:
+            for left_key, value in values:
+                if left_key is None:
                     rights.add(value)
                     continue
                 has_left = True
                 for right in rights if rights.count or self.how == "inner" else [None]:
-                    yield key, (value, right)
+                    yield left_key[0], (value, right)
             if self.how == "outer" and not has_left:
                 yield from ((key, (None, right)) for right in rights)
             rights.close()

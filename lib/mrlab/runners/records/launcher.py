@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stdout
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -34,7 +34,7 @@ class Launcher(MRJob):
         self.add_passthru_arg("--java-partitioner")
 
     def steps(self) -> list[MRStep]:
-        return [MRStep(mapper=self.run_mapper, reducer=self.run_reducer if self.options.reduces else None)]
+        return [MRStep(mapper=self.mapper, reducer=self.reducer if self.options.reduces else None)]
 
     def sort_values(self) -> bool:
         return self.options.sorts
@@ -68,12 +68,12 @@ class Launcher(MRJob):
         with ZipFile(BUNDLE) as bundle:
             bundle.extractall(folder)
         assignment = pickle.loads((folder / ASSIGNMENT).read_bytes())
-        if certificates := os.environ.get("REQUESTS_CA_BUNDLE"):
+        if certificates := os.environ.get("REQUESTS_CA_BUNDLE"):  # the task moves to a folder of its own
             os.environ["REQUESTS_CA_BUNDLE"] = str(Path(certificates).absolute())
         sys.path.append(str(folder / MODULES))
         threading.Thread(target=self._beat, daemon=True).start()
         calm_collector()
-        with redirect_stdout(sys.stderr):  # a print would become a record
+        with chdir(folder), redirect_stdout(sys.stderr):  # a print would become a record
             task = Task(assignment, int(jobconf_from_env("mapreduce.task.partition")), folder / SIDE_FILES)
             with task.blaming():
                 yield task
