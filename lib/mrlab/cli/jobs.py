@@ -1,6 +1,7 @@
 """`mrlab wordcount|tfidf|jaccard|friends|pagerank`."""
 
 import argparse
+import gc
 import os
 import sys
 from dataclasses import fields
@@ -64,7 +65,11 @@ def run_job(arguments: argparse.Namespace) -> None:
     given = given_options(arguments, JOB_OPTIONS[arguments.job])
     JOB_OPTIONS[arguments.job].parse(given)  # a mistake is reported before the numeric libraries load
     output = None if arguments.output == "-" else arguments.output
-    result = getattr(mrlab, arguments.job)(arguments.inputs, output, **given)
+    gc.disable()  # the libraries make many lasting objects, which need not be searched for garbage now or on exit
+    job = getattr(mrlab, arguments.job)
+    gc.freeze()
+    gc.enable()
+    result = job(arguments.inputs, output, **given)
     if output is None and sys.stdout.isatty():
         print(result.preview())
     elif output is None:

@@ -86,13 +86,13 @@ def _unix_ends(text: bytes) -> bytes:
 class Lines:
     """Iterates over a piece in chunks of whole lines, each line ending in LF.
 
-    `encoding` is what the bytes so far turned out to be; `before` counts the piece's lines before the current chunk.
+    `encoding` is what the bytes so far turned out to be.
     """
 
     def __init__(self, piece: Piece, chunk_size: int = CHUNK, longest: int = LONGEST_LINE) -> None:
         self.piece, self.chunk_size, self.longest = piece, chunk_size, longest
         self.encoding = piece.encoding
-        self.before = 0
+        self._counted, self._uncounted = 0, b""
 
     def __iter__(self) -> Iterator[bytes]:
         pending: list[bytes] = []
@@ -103,12 +103,18 @@ class Lines:
             if cut:
                 chunk = b"".join([*pending, text[:cut]])
                 yield chunk
-                self.before += count_lines(chunk)
+                self._counted, self._uncounted = self.before, chunk
                 pending = []
             if cut < len(text):
                 pending.append(text[cut:])
         if pending:
             yield b"".join([*pending, b"\n"])
+
+    @property
+    def before(self) -> int:
+        """The piece's lines before the current chunk. They are counted late, so those of a small file never are."""
+        self._counted, self._uncounted = self._counted + count_lines(self._uncounted), b""
+        return self._counted
 
     def error(self, line: int, problem: str) -> MrlabError:
         """An error at a line of the current chunk, counted from 0."""

@@ -9,16 +9,16 @@ from mrlab.formats.graph.adjacency import Adjacency
 from mrlab.formats.labels import Labels
 from mrlab.kernels.arrays import group_rows
 from mrlab.kernels.compile import Array
-from mrlab.kernels.recommend import best_connected_friends, recommend
+from mrlab.kernels.recommend import Scoring, Work, best_connected_friends, recommend, sort_long_lists
 from mrlab.options import FriendsOptions
 
 
 def worth_of_mutual_friends(degrees: Array, score: str | None) -> Array:
     """A friend who knows everybody says little. Empty for the scores to which all mutual friends are alike."""
     degrees = np.maximum(degrees, 2)  # a mutual friend has at least two
-    return {"adamic-adar": lambda: 1 / np.log(degrees), "resource-allocation": lambda: 1 / degrees}.get(
-        score or "", lambda: np.empty(0)
-    )()
+    if score == "adamic-adar":
+        return 1 / np.log(degrees)
+    return 1 / degrees if score == "resource-allocation" else np.empty(0)
 
 
 def _all_degrees(ids: Labels, known: Sequence[tuple[Labels, Array]]) -> Array:
@@ -34,14 +34,17 @@ def suggestions(
     """Sorted rows for some users at a time. One without candidates gets a row with no mutual friend."""
     worth, degrees = worth_of_mutual_friends(graph.degrees, options.score), _all_degrees(graph.ids, known)
     places = max(min(options.top_k, len(graph.ids)), 1)
+    scoring = Scoring(worth, degrees)
+    work = Work.of(len(graph.ids), places, scoring)
+    sort_long_lists(graph.starts, graph.targets, degrees)
     at_once = max(min(memory // 200, 2**21) // places, 1)
     for first in range(0, len(users), at_once):
         some = users[first : first + at_once]
         hubs = best_connected_friends(some, graph.starts, graph.targets)
         best, mutual = np.zeros((2, len(some), places), np.int32)
-        sums = np.zeros((len(some) * bool(len(worth)), places))
+        scores = np.zeros((len(some) * bool(options.score), places))
         order, _ = group_rows(hubs, len(graph.ids))
-        recommend(some, hubs, order, graph.starts, graph.targets, worth, degrees, best, mutual, sums)
+        recommend(some, hubs, order, graph.starts, graph.targets, scoring, work, (best, mutual, scores))
 
         counts = np.maximum(np.count_nonzero(mutual, axis=1), 1)
         is_row = np.arange(places) < counts[:, None]
@@ -49,8 +52,4 @@ def suggestions(
         position = np.broadcast_to(np.arange(1, places + 1, dtype=np.int32), is_row.shape)[is_row]
         rows = Block(user=graph.ids[user], position=position, recommended=graph.ids[best], mutual=mutual)
         rows = rows.plus(is_last=position == counts.repeat(counts))
-        if options.score == "jaccard":
-            rows = rows.plus(score=mutual / np.maximum(degrees[user] + degrees[best] - mutual, 1))
-        elif options.score:
-            rows = rows.plus(score=sums[is_row] if len(worth) else mutual.astype(np.float64))
-        yield rows
+        yield rows.plus(score=scores[is_row]) if options.score else rows

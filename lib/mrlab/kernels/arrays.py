@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import uint32, uint64
 
-from mrlab.kernels.compile import Array, inline, kernel
+from mrlab.kernels.compile import Array, inline, kernel, lean_kernel
 
 LONGEST_NUMBER = 9  # digits of an id that is kept as an int32
 
@@ -33,7 +33,7 @@ def take(values: Array, rows: Array) -> Array:
     return taken
 
 
-@kernel
+@lean_kernel
 def tally(codes: Array, counts: Array) -> None:
     for code in codes:
         counts[uint32(code)] += 1

@@ -6,6 +6,8 @@ from typing import Any, TypeVar
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -16,18 +18,34 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 SETTINGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+class QuickCache(FunctionCache):
+    """numba's own cache first imports its whole compiler and SciPy, which takes longer than a small job."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
+def kernel(function: Function, **settings: Any) -> Function:
     """Compile on first call, and keep the machine code on disk."""
+    compiled = numba.njit(**SETTINGS, **settings)(function)
     try:
-        return numba.njit(cache=True, **SETTINGS)(function)
+        compiled._cache = QuickCache(function)
     except RuntimeError:  # neither the installation nor the home folder can be written
         numba.config.CACHE_DIR = str(cache_folder() / "kernels")
-        return numba.njit(cache=True, **SETTINGS)(function)
+        compiled._cache = QuickCache(function)
+    return compiled
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays, so that slices and calls need no atomic reference counts, which are slow."""
+    return kernel(function, _nrt=False)
 
 
 def inline(function: Function) -> Function:
     """A part of other kernels. Keep it in their file: numba's cache notices changes to that file alone."""
-    return numba.njit(forceinline=True, **SETTINGS)(function)
+    return numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **SETTINGS)(function)
 
 
 @intrinsic
@@ -44,3 +62,16 @@ def load8(_: Any, data: Any, position: Any) -> Any:
 @intrinsic
 def popcount(_: Any, bits: Any) -> Any:
     return types.int64(types.uint64), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic
+def prefetch(_: Any, values: Any, position: Any) -> Any:
+    """Start loading an element into the cache. A position past the end is harmless."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address, number = builder.bitcast(builder.gep(start, [arguments[1]]), ir.IntType(8).as_pointer()), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *map(number, (0, 3, 1))])
+
+    return types.void(values, types.int64), generate

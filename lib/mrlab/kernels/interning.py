@@ -3,9 +3,10 @@
 import numpy as np
 from numpy import int64, uint64
 
-from mrlab.kernels.compile import Array, inline, kernel, load8
+from mrlab.kernels.compile import Array, inline, kernel, lean_kernel, load8, prefetch
 
 PADDING = 8  # bytes that must follow the last string of an array, as strings are read eight bytes at a time
+AHEAD = 16
 MIX = 0x9E3779B97F4A7C15
 
 
@@ -21,7 +22,7 @@ def _home(key: uint64, mask: uint64) -> uint64:
     return (mixed >> uint64(33)) & mask
 
 
-@kernel
+@lean_kernel
 def intern(
     data: Array,
     starts: Array,
@@ -42,6 +43,9 @@ def intern(
     for i in range(len(starts)):
         start = int64(starts[i])
         size = ends[i] - start
+        if i + AHEAD < len(starts):  # a guess at the slot of a later string, which is right if that is short
+            later = int64(starts[i + AHEAD])
+            prefetch(table, 2 * int64(_home(_first(data, later, ends[i + AHEAD] - later), mask)))
         key = _first(data, start, size)
         for offset in range(8, size, 8):
             key = (key ^ (key >> uint64(32))) * uint64(MIX) + _first(data, start + offset, size - offset)
@@ -74,7 +78,7 @@ def intern(
     return len(starts), count
 
 
-@kernel
+@lean_kernel
 def rehash(old: Array, new: Array) -> None:
     mask = uint64(len(new) - 1)
     for i in range(len(old)):

@@ -3,16 +3,16 @@
 import numpy as np
 from numpy import uint32, uint64
 
-from mrlab.kernels.compile import Array, kernel
+from mrlab.kernels.compile import Array, kernel, lean_kernel
 
 
-@kernel
+@lean_kernel
 def add_lengths(owners: Array, lengths: Array, totals: Array) -> None:
     for row in range(len(owners)):
         totals[uint32(owners[row])] += lengths[row]
 
 
-@kernel
+@lean_kernel
 def append(owners: Array, lengths: Array, values: Array, ends: Array, items: Array) -> None:
     """Add each row's values to its owner's list, which so far ends at `ends[owner]`."""
     position = uint64(0)

@@ -7,7 +7,7 @@ and those before `middles[i]` are own nodes too. `weights` is empty where links 
 import numpy as np
 from numpy import uint32, uint64
 
-from mrlab.kernels.compile import Array, inline, kernel
+from mrlab.kernels.compile import Array, inline, kernel, lean_kernel
 
 
 @kernel
@@ -47,7 +47,7 @@ def _send(amount: float, first: int, last: int, targets: Array, weights: Array, 
             received[uint32(targets[position])] += amount
 
 
-@kernel
+@lean_kernel
 def spread(
     ranks: Array, firsts: Array, ends: Array, targets: Array, weights: Array, shares: Array, received: Array
 ) -> float:
@@ -60,7 +60,7 @@ def spread(
     return linked
 
 
-@kernel
+@lean_kernel
 def sweep(
     owed: Array,
     step: Array,
@@ -90,7 +90,7 @@ def sweep(
     return leaked
 
 
-@kernel
+@lean_kernel
 def total_size(values: Array) -> float:
     """The L1 norm."""
     a, b, c, d = 0.0, 0.0, 0.0, 0.0
@@ -101,7 +101,7 @@ def total_size(values: Array) -> float:
     return a + b + c + d
 
 
-@kernel
+@lean_kernel
 def dot(first: Array, second: Array) -> float:
     """Not NumPy's, whose threads would compete with the tasks."""
     a, b, c, d = 0.0, 0.0, 0.0, 0.0
@@ -113,13 +113,13 @@ def dot(first: Array, second: Array) -> float:
     return a + b + c + d
 
 
-@kernel
+@lean_kernel
 def add_scaled(total: Array, factor: float, values: Array) -> None:
     for i in range(len(values)):
         total[i] += factor * values[i]
 
 
-@kernel
+@lean_kernel
 def add_at(total: Array, positions: Array, values: Array) -> None:
     for i in range(len(positions)):
         total[uint32(positions[i])] += values[i]

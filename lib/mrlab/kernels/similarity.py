@@ -7,7 +7,7 @@ order of size, so the length filter is a range of them.
 import numpy as np
 from numpy import int32, int64, uint32, uint64
 
-from mrlab.kernels.compile import Array, inline, kernel, popcount
+from mrlab.kernels.compile import Array, inline, kernel, lean_kernel, popcount
 
 SLACK = 1e-9  # filters err on the side of keeping a pair; the last test is exact
 CHECK_COST = 12  # of a candidate of the prefix filter, in steps of plain counting
@@ -37,7 +37,7 @@ def common_bits(starts: Array, terms: Array, first_common: int, words: int) -> A
     return bits
 
 
-@kernel
+@inline
 def _by_prefix(probe: Array, prefix: int, low: int, high: int, threshold: float, index: tuple, work: tuple) -> int:  # type: ignore[type-arg]
     """The prefix and position filters (PPJoin): similar documents share one of their rarest terms, and early enough."""
     starts, terms, prefix_starts, prefix_holders = index[:4]
@@ -71,7 +71,7 @@ def _by_prefix(probe: Array, prefix: int, low: int, high: int, threshold: float,
     return found
 
 
-@kernel
+@inline
 def _by_counting(probe: Array, low: int, high: int, index: tuple, work: tuple) -> int:  # type: ignore[type-arg]
     """Count rare terms through the inverted index and common ones by bits. Gives -1 if any in range may share one."""
     term_starts, holders, bits, first_common = index[4:]
@@ -98,7 +98,7 @@ def _by_counting(probe: Array, low: int, high: int, index: tuple, work: tuple) -
     return -1 if word >= 0 else int64(found)
 
 
-@kernel
+@lean_kernel
 def find_pairs(
     probes: tuple,
     first: int,
@@ -144,7 +144,7 @@ def find_pairs(
     return last, filled
 
 
-@kernel
+@lean_kernel
 def keep_nearest(
     documents: Array, others: Array, shared: Array, scores: Array, best: Array, best_shared: Array, best_scores: Array
 ) -> None:
@@ -168,7 +168,7 @@ def _root(parents: Array, member: int) -> int:
     return member
 
 
-@kernel
+@lean_kernel
 def unite(parents: Array, firsts: Array, seconds: Array) -> None:
     """Union-find, in which a group's root is its lowest member."""
     for i in range(len(firsts)):

@@ -109,7 +109,7 @@ class LineParser:
         if skip and piece.start:  # titles and headers lie within the head
             skip = skip + 1 - true_line(piece, 0) if piece.start <= 2 * WINDOW else 0
         for chunk in self.lines:
-            yield from self._parse(chunk, max(skip - self.lines.before, 0))
+            yield from self._parse(chunk, skip and max(skip - self.lines.before, 0))
             if sum(len(part["node"]) + len(part["targets"]) for part in self._parts) >= self.block_size:
                 yield self._flush()
         if self._parts:

@@ -144,10 +144,11 @@ class DocumentReader:
 
     def _lines(self, lines: Lines, layout: TextLayout) -> Iterator[Documents]:
         chunks: Iterable[bytes] = lines
+        before = 0
         if self.options.strip_gutenberg:
             text = self._whole(lines)
             start, end = book_span(text)
-            chunks, lines.before = [text[start:end] + b"\n"], count_lines(text[:start])
+            chunks, before = [text[start:end] + b"\n"], count_lines(text[:start])
         for chunk in chunks:
             data = padded(chunk)
             ends = np.flatnonzero(data[: len(chunk)] == ord("\n")).astype(np.int32)
@@ -155,7 +156,8 @@ class DocumentReader:
             filled = np.flatnonzero(id_ends > id_starts)
             names = span_texts(data, id_starts[filled], id_ends[filled])
             starts = id_ends if layout.has_ids else id_starts
-            yield Documents(names, data, starts[filled], ends[filled], None, filled + lines.before)
+            yield Documents(names, data, starts[filled], ends[filled], None, filled + before)
+            before += len(ends)
 
     def _parquet_rows(self, piece: Piece, layout: TextLayout) -> Iterator[Documents]:
         texts = [layout.columns[number] for number in layout.text_columns]
