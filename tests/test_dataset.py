@@ -311,6 +311,7 @@ def test_a_function_that_cannot_be_shipped_is_refused_before_any_work(tmp_path):
         (lambda: Dataset.read_text("no such file"), "no such file"),
         (lambda: Dataset.from_pairs([]).map(3), "map takes a function"),
         (lambda: Dataset.from_pairs([]).reduce(max, "desc"), "unknown order"),
+        (lambda: (inner := Dataset.from_pairs([])).map_values(lambda _: inner).count(), "tasks cannot use a Dataset"),
         (lambda: Dataset.from_pairs([]).take(-1), "take takes a whole number"),
         (lambda: Dataset.from_pairs([], runner="local").union(Dataset.from_pairs([], runner="hadoop")), "runners"),
     ],

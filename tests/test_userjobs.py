@@ -242,6 +242,18 @@ def test_mistakes_get_one_line(oak, tmp_path, capsys, script, args, message):
     assert message in line
 
 
+def test_the_output_cannot_replace_the_input_or_the_script(oak, tmp_path):
+    (script := tmp_path / "job.py").write_text(HEAD + JOB.format("A"))
+    for output in oak, script:
+        with pytest.raises(MrlabError, match="it would overwrite the input"):
+            mrlab.run(script, oak, output=output)
+
+
+def test_help_lists_only_the_options_of_the_job(capsys):
+    assert main(["run", "jaccard", "--", "--help"]) == 0
+    assert [word for word in capsys.readouterr().out.split() if word.startswith("--")] == ["--min-similarity"]
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends Unix signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_workers_end_with_their_driver(oak, tmp_path, name):

@@ -28,6 +28,10 @@ def add_commands(commands: Any) -> None:
 def run_job(arguments: argparse.Namespace) -> None:
     if "--" in arguments.extra:
         arguments.extra.remove("--")
+    if {"-h", "--help"} & set(arguments.extra):
+        from mrlab.userjobs.launching import describe_options
+
+        return print(describe_options(arguments.job))
     output = None if arguments.output == "-" else arguments.output
     options = given_options(arguments, RunOptions)
     result = mrlab.run(arguments.job, (), arguments.extra, output, arguments.keep_steps, **options)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar, overload
 
 from mrlab import values
 from mrlab.dataset import results, starts
@@ -216,6 +216,9 @@ class Dataset(Generic[K, V]):
     def __repr__(self) -> str:
         key, value = (getattr(kind, "__name__", kind or "?") for kind in self._types)
         return f"Dataset[{key}, {value}]"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("tasks cannot use a Dataset: join it, or collect it first")
 
     def _then(self, operation: Operation, types: tuple[Any, Any] = (None, None)) -> "Dataset[Any, Any]":
         return Dataset(Node((self._node,), operation=operation), self._options, types)

@@ -41,6 +41,7 @@ class Execution:
         self.runner.close() if is_useless else self.runner.rest()
 
     def run(self, notes_writables: bool = False) -> Stored:
+        self.runner.warm_up(sum(given.size for given, _ in self.stages[0].branches if not isinstance(given, Stage)))
         last_readers = {branch.input: stage for stage in self.stages for branch in stage.branches}
         for stage in self.stages:
             given = list(dict.fromkeys(branch.input for branch in stage.branches))

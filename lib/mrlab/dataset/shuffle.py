@@ -21,6 +21,7 @@ from mrlab.scratch import Scratch
 EXPANSION = 8  # from the bytes of a pickle to those of its objects; small numbers and tuples come close
 KEY_COST = 250
 LONGEST_STRIDE = 2**14  # pairs between two looks at a buffer's size
+FLUSH_KEYS = 2**14  # divided and pickled at a time, while they are in the processor's cache
 MISSING: Any = object()
 
 
@@ -95,18 +96,23 @@ class Scatter:
         return Unhashable(key, key_text(key, self._numbering))
 
     def _flush(self) -> Iterator[tuple[int, bytes]]:
+        self.sent += len(self.held) if self.is_fold else sum(map(len, self.held.values()))
+        items = iter(self.held.items())
+        for _ in range(0, len(self.held), FLUSH_KEYS):
+            for bucket, chunks in enumerate(self._divided(islice(items, FLUSH_KEYS))):
+                for _page, data in pages(chunks, MOST_PAIRS):
+                    yield bucket, b64encode(data)
+        self.held.clear()
+
+    def _divided(self, items: Iterable[Pair]) -> list[list[Chunk]]:
         count, is_fold = self.buckets, self.is_fold
         buckets: list[list[Chunk]] = [[] for _ in range(count)]
-        for key, held in self.held.items():
+        for key, held in items:
             text = key
             if type(key) is not str or key[:1] == NOT_A_STRING:
                 text = key_text(key := _unwrapped(key), unnamed)
             buckets[crc32(text.encode("utf-8", "surrogatepass")) % count].append((key, [held] if is_fold else held))
-        self.sent += len(self.held) if is_fold else sum(map(len, self.held.values()))
-        self.held.clear()
-        while buckets:
-            for _, data in pages(buckets.pop(), MOST_PAIRS):
-                yield len(buckets), b64encode(data)
+        return buckets
 
 
 def _results(operations: Sequence[Operation], records: Iterable[Pair]) -> AbstractContextManager[Iterator[Pair]]:

@@ -6,7 +6,7 @@ from itertools import combinations
 from mrjob.job import MRJob
 from mrjob.step import MRStep
 
-from mrlab.textbook.parsing import by_value, is_integer, links
+from mrlab.textbook.parsing import by_value, count, is_integer, links
 
 ALREADY_FRIENDS = 0
 
@@ -14,7 +14,7 @@ ALREADY_FRIENDS = 0
 class MRFriends(MRJob):
     def configure_args(self) -> None:
         super().configure_args()
-        self.add_passthru_arg("--top-k", type=int, default=10, help="recommendations for each user")
+        self.add_passthru_arg("--top-k", type=count, default=10, help="recommendations for each user")
         self.add_passthru_arg("--text-ids", action="store_true", help="break ties by text, even between integers")
 
     def steps(self) -> list[MRStep]:

@@ -7,12 +7,13 @@ from mrjob.job import MRJob
 from mrjob.step import MRStep
 
 from mrlab.textbook.parsing import document, words
+from mrlab.values import fraction
 
 
 class MRJaccard(MRJob):
     def configure_args(self) -> None:
         super().configure_args()
-        self.add_passthru_arg("--min-similarity", type=float, default=0.0, help="keep pairs at or above this")
+        self.add_passthru_arg("--min-similarity", type=fraction, default=0.0, help="keep pairs at or above this")
 
     def steps(self) -> list[MRStep]:
         return [

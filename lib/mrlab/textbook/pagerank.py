@@ -8,7 +8,8 @@ from mrjob.job import MRJob
 from mrjob.step import MRStep
 
 from mrlab.errors import MrlabError
-from mrlab.textbook.parsing import links
+from mrlab.textbook.parsing import count, links
+from mrlab.values import fraction, positive
 
 Output = TypeVar("Output")
 
@@ -18,10 +19,10 @@ class MRPageRank(MRJob):
 
     def configure_args(self) -> None:
         super().configure_args()
-        self.add_passthru_arg("--damping", type=float, default=0.85)
-        self.add_passthru_arg("--tolerance", type=float, default=1e-9, help="stop at an L1 change below this")
-        self.add_passthru_arg("--max-iterations", type=int, default=1000)
-        self.add_passthru_arg("--iterations", type=int, help="run exactly this many rounds")
+        self.add_passthru_arg("--damping", type=fraction, default=0.85, help="the chance of following a link")
+        self.add_passthru_arg("--tolerance", type=positive, default=1e-9, help="stop at an L1 change below this")
+        self.add_passthru_arg("--max-iterations", type=count, default=1000, help="give up after this many rounds")
+        self.add_passthru_arg("--iterations", type=count, help="run exactly this many rounds")
         self.add_passthru_arg("--nodes", type=int, help="set by the driver: the number of nodes")
         self.add_passthru_arg("--dangling", type=float, help="set by the driver: the rank of nodes without links")
 

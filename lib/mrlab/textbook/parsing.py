@@ -5,6 +5,8 @@ from unicodedata import normalize
 
 import regex
 
+from mrlab.values import whole
+
 INVISIBLE = regex.compile("[\xad\u034f\u180b-\u180d\u180f\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 WORD = regex.compile(r"(?V1)[[\p{L}\p{N}]&&\p{Han}]|[\p{L}\p{N}--\p{Han}][\p{L}\p{N}\p{M}--\p{Han}]*")
 
@@ -31,6 +33,11 @@ def links(line: str) -> list[str]:
     if line.startswith("\t"):
         return [node for node in line.split("\t") if node]
     return [] if line.startswith("#") else line.replace(",", " ").split()
+
+
+def count(text: str) -> int:
+    """An option's value."""
+    return whole(1)(text)
 
 
 def is_integer(name: str) -> bool:

@@ -11,7 +11,7 @@ from mrlab.formats.storage import check_replaceable
 from mrlab.options import RunOptions
 from mrlab.runners.records.runner import open_runner
 from mrlab.userjobs.launching import Launch
-from mrlab.userjobs.output import RunResult, check_output, write_kept
+from mrlab.userjobs.output import RunResult, write_kept
 
 Location = str | os.PathLike[str]
 
@@ -29,21 +29,23 @@ def run(
     `keep_steps` names a folder for the records that each mapper, combiner and reducer emitted.
     """
     started, options = time.perf_counter(), RunOptions.parse(run_options)
-    if output is not None:
-        check_output(os.fspath(output))
-    if keep_steps is not None:
-        check_replaceable(os.fspath(keep_steps))
     with save_sys_path():  # a script's folder is added to it
         launch = Launch(job, inputs, args, options)
+    if output is not None:
+        launch.guard.check_early(os.fspath(output), is_folder=True)
+    if keep_steps is not None:
+        check_replaceable(os.fspath(keep_steps))
+        launch.guard.check(f"{os.fspath(keep_steps)}/step")
     runner = open_runner(options)
     try:
         parts = launch.run(runner, keep=keep_steps is not None)
         runner.rest()
         if keep_steps is not None:
             write_kept(runner.kept, os.fspath(keep_steps))
-        result = RunResult(launch.name, runner, parts, launch.protocol)
+        result = RunResult(launch.name, runner, parts, launch.protocol, launch.guard)
         if output is not None:
             result.write(output)
+        result.leave_cluster()
     except BaseException:
         runner.close()
         raise

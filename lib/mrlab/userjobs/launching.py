@@ -1,5 +1,6 @@
 """From what the user named to a job, its arguments and its input."""
 
+import argparse
 import os
 import shlex
 import traceback
@@ -13,8 +14,9 @@ from mrjob.job import MRJob
 from mrlab.errors import MrlabError
 from mrlab.formats.splits import has_line_ranges, plan_splits
 from mrlab.formats.storage import InputFile
-from mrlab.locate import locate
+from mrlab.locate import locate, resolve
 from mrlab.options import RunOptions
+from mrlab.outputs import OutputGuard
 from mrlab.runners.records.faults import blame
 from mrlab.runners.records.program import Program
 from mrlab.runners.records.runner import RecordRunner, part_lines
@@ -30,7 +32,7 @@ class Launch:
 
     def __init__(self, job: Any, inputs: Any, args: Sequence[object] | str, options: RunOptions) -> None:
         is_textbook = isinstance(job, str) and job in JOBS
-        self.builder = job_class(job) if is_textbook else _builder(job)
+        self.builder = _builder(job)
         self.args = shlex.split(args) if isinstance(args, str) else list(map(str, args))
         self.job = self._build([])
         self.name = job if is_textbook else type(self.job).__name__
@@ -41,6 +43,7 @@ class Launch:
         if not (sources := [*named, *self.job.options.args]):
             raise MrlabError(f"{self.name} has no input; name a file, folder or dataset, or - for standard input")
         self.program = Program.of(self.builder, self.job)
+        paths, _ = resolve(sources)
         if is_textbook and job != "wordcount":
             from mrlab.userjobs.textbook_input import as_lines
 
@@ -48,6 +51,8 @@ class Launch:
             self.program, self.encoding = Program.of(self.builder, self._build(more)), "utf-8"
         else:
             self.found = locate(sources)
+        own_files = [self.job.mr_job_script(), *(file.path for file in self.program.side_files)]
+        self.guard = OutputGuard([*paths, *own_files], self.found.files)
 
     def run(self, runner: RecordRunner, keep: bool) -> list[InputFile]:
         """The parts of the output."""
@@ -86,7 +91,23 @@ class Launch:
         return job
 
 
+def describe_options(job: str) -> str:
+    """The help on a job's own options. mrjob's would list those of its runners too."""
+    builder = _builder(job)
+    try:
+        made = builder([])
+    except ValueError as error:  # it has a required option, which this names
+        return str(error)
+    own = argparse.ArgumentParser(usage=f"mrlab run {job} INPUT... [options]".replace("%", "%%"), add_help=False)
+    for action in made.arg_parser._actions:
+        if action.dest in made._passthru_arg_dests | made._file_arg_dests:
+            own._add_action(action)
+    return own.format_help().rstrip()
+
+
 def _builder(job: Any) -> Builder:
+    if isinstance(job, str) and (job in JOBS or (job.isidentifier() and not Path(job).exists())):
+        return job_class(job)
     if isinstance(job, str | os.PathLike):
         return Script.read(os.fspath(job))
     if isinstance(job, type) and issubclass(job, MRJob):

@@ -9,10 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from mrlab.errors import MrlabError
-from mrlab.formats.storage import DISK, MARKER, InputFile, check_replaceable, filesystem, is_hdfs, whole_folder
-from mrlab.runners.records.runner import Emitted, RecordRunner, add_counters, part_bytes, part_lines
-from mrlab.scratch import whole_file
+from mrlab.formats.storage import MARKER, InputFile, filesystem, is_hdfs, whole_folder
+from mrlab.outputs import OutputGuard
+from mrlab.runners.records.runner import Emitted, RecordRunner, add_counters, fetched, part_bytes, part_lines, parts_in
+from mrlab.scratch import Scratch, whole_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,9 +28,22 @@ class RunResult:
 
     seconds = 0.0
 
-    def __init__(self, job: str, runner: RecordRunner, parts: list[InputFile], protocol: Any) -> None:
+    def __init__(
+        self, job: str, runner: RecordRunner, parts: list[InputFile], protocol: Any, guard: OutputGuard
+    ) -> None:
         self.job, self.options, self._costs = job, runner.options, runner.steps
         self._runner, self._parts, self._protocol = runner, parts, protocol
+        self._guard, self._scratch = guard, Scratch()
+
+    def leave_cluster(self) -> None:
+        """Fetch what is still in the run's folder in HDFS, so that a result does not keep the cluster in use."""
+        if is_hdfs(self._runner.folder):
+            if self._are_in_work_folder():
+                self._parts = list(fetched(self._parts, self._scratch))
+            self._runner.close()
+
+    def _are_in_work_folder(self) -> bool:
+        return all(is_hdfs(part.location) and part.location.startswith(self._runner.folder) for part in self._parts)
 
     def lines(self) -> Iterator[bytes]:
         """As the job wrote them, without their ends."""
@@ -63,34 +76,33 @@ class RunResult:
     def write(self, target: "str | os.PathLike[str] | BinaryIO") -> None:
         """The job's lines, or a table: for `.parquet`, and for `.csv` and `.tsv` unless the job writes raw text."""
         if not isinstance(target, str | os.PathLike):
-            _copy(self._parts, target)
-        elif is_hdfs(location := os.fspath(target)):
-            self._write_folder(location)
-        else:
-            extension = Path(location).suffix.lower()
-            is_own_text = type(self._protocol).__name__.startswith(("Text", "Bytes"))
-            with whole_file(location) as file:
-                if extension == ".parquet" or (extension in SEPARATORS and not is_own_text):
-                    _write_table(list(self), file, extension)
-                else:
-                    _copy(self._parts, file)
+            return _copy(self._parts, target)
+        self._guard.check(location := os.fspath(target))
+        if is_hdfs(location):
+            return self._write_folder(location)
+        extension = Path(location).suffix.lower()
+        is_own_text = type(self._protocol).__name__.startswith(("Text", "Bytes"))
+        with whole_file(Path(location).expanduser()) as file:
+            if extension == ".parquet" or (extension in SEPARATORS and not is_own_text):
+                _write_table(list(self), file, extension)
+            else:
+                _copy(self._parts, file)
 
     def _write_folder(self, location: str) -> None:
-        """Parts that are in HDFS already are moved, and never pass through this process."""
-        files, placed = filesystem(location), []
+        """Parts that Hadoop wrote are moved, and never pass through this process."""
+        files, can_move = filesystem(location), self._are_in_work_folder()
+        named = {f"part-{number:05}": part for number, part in enumerate(self._parts)}
         with whole_folder(location) as folder:
             with files.create(f"{folder}/{MARKER}"):
                 pass  # a rename needs the folder to be there
-            for number, part in enumerate(self._parts):
-                name = f"part-{number:05}"
-                if part.location.startswith(self._runner.folder) and is_hdfs(part.location):
+            for name, part in named.items():
+                if can_move:
                     files.rename(part.location, f"{folder}/{name}")
-                    part = part._replace(location=f"{location.rstrip('/')}/{name}")
                 else:
                     with files.create(f"{folder}/{name}") as file:
                         _copy([part], file)
-                placed.append(part)
-        self._parts = placed
+        if can_move:
+            self._parts = parts_in(location)
 
     def preview(self) -> str:
         lines = [line[:SHOWN_WIDTH].decode(errors="replace") for line in islice(self.lines(), SHOWN_LINES + 1)]
@@ -109,13 +121,6 @@ class RunResult:
 
     def __repr__(self) -> str:
         return f"{self.describe()}\n{self.preview()}"
-
-
-def check_output(location: str) -> None:
-    if is_hdfs(location):
-        check_replaceable(location)
-    elif (found := DISK.stat(location)) and found.is_folder:
-        raise MrlabError(f"{location}: it is a folder; name a file for the output")
 
 
 def write_kept(kept: Iterable[Emitted], location: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from mrlab.errors import MrlabError, TaskError
 
 PACKAGE = Path(__file__).parents[2]
-MACHINERY = tuple(str(PACKAGE / name) for name in ("runners", "dataset"))
+MACHINERY = tuple(str(PACKAGE / name) for name in ("runners", "dataset", "userjobs"))
 REPORTED = (MrlabError, TaskError)  # these have their message already
 
 _brief = reprlib.Repr()

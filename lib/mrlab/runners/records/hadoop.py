@@ -23,6 +23,7 @@ from mrlab.runners.records.task import Assignment
 from mrlab.scratch import Scratch
 
 MOST_UBER_MAPS = 9
+PLAIN_OUTPUT = {"mapreduce.output.fileoutputformat.compress": False}  # the driver reads parts as they are
 
 
 class HadoopRunner(RecordRunner):
@@ -54,7 +55,7 @@ class HadoopRunner(RecordRunner):
                 [flag for flag, is_set in flags.items() if is_set],
                 [file.location for file in files],
                 output,
-                jobconf={"mapreduce.job.maps": 1, **shape.jobconf, "mapreduce.job.reduces": reducers},
+                jobconf={"mapreduce.job.maps": 1, **shape.jobconf, "mapreduce.job.reduces": reducers, **PLAIN_OUTPUT},
                 files={BUNDLE: _bundle(assignment, scratch.path)},
                 input_format=LINE_PER_TASK if has_splits else None,
                 uber=size <= self.smallest_split and len(inputs) <= MOST_UBER_MAPS and reducers <= 1,

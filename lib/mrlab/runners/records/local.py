@@ -40,7 +40,9 @@ class LocalRunner(RecordRunner):
         self._scratch = Scratch()
         self.folder = str(self._scratch.path)
         self._workers = Workers(self.slots)
-        self._workers.start(1)
+
+    def warm_up(self, size: int) -> None:
+        self._workers.start(size // self.smallest_split + 1)
 
     def run(self, program: "Program", inputs: Inputs, size: int, keep: bool = False) -> list[InputFile]:
         for key in (key for shape in program.steps for key in shape.jobconf):

@@ -41,6 +41,9 @@ class RecordRunner(ABC):
         self.kept: list[Emitted] = []
         self._serial = count()
 
+    def warm_up(self, size: int) -> None:  # noqa: B027
+        """Get ready for this many bytes of input, while the driver does other things."""
+
     def stage(self, files: Sequence[InputFile]) -> list[InputFile]:
         """The same files, where tasks can read them."""
         return list(files)
