@@ -79,7 +79,7 @@ def run(order: dict[str, Any], arguments: list[str]) -> None:
     if sys.version_info < OLDEST_PYTHON:
         raise UnfitInterpreterError("is older than Python {}.{}".format(*OLDEST_PYTHON))
     archive = sys.path.pop(0)
-    sys.path += [entry for entry in order["path"] if entry not in sys.path]
+    sys.path[:] = order["path"] or sys.path
     os.environ.update(order["environment"])
     if not os.access(os.environ.get("HOME", ""), os.W_OK):
         os.environ["HOME"] = str(private_folder())
