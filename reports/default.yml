@@ -2,7 +2,8 @@
 title: Does a second worker help?
 description: >
   Five MapReduce algorithms on this machine, each on a small input and on a generated one large enough to keep
-  the workers busy. Every time in the table links to a page that explains the algorithm and shows its answer.
+  the workers busy, and a word count written with the Dataset API. Every time in the table links to a page that
+  explains the job and shows its answer.
 runner: local
 cluster_sizes: [1, 2]
 repeats: 3
@@ -19,3 +20,5 @@ runs:
     datasets: [social-small, social-medium]
   - notebook: pagerank
     datasets: [python-imports, web-large]
+  - notebook: dataset_api
+    datasets: [python-docs]

@@ -2,11 +2,13 @@
 
 import ast
 import random
+import threading
 from dataclasses import fields
 
 import nbformat
 import polars as pl
 import pytest
+from jupyter_client.manager import start_new_kernel
 
 import mrlab
 from mrlab import MrlabError
@@ -171,3 +173,28 @@ def test_the_frequency_curve_matches_the_whole_table():
     assert heights.tolist() == counts[ranks - 1].tolist()
     _, shares = result.plot.coverage().axes[0].lines[0].get_data()
     assert shares == pytest.approx(100 * counts.cumsum()[ranks - 1] / 5000)
+
+
+def test_in_a_kernel_options_complete_and_an_interrupt_stops_the_job(tmp_path):
+    (tmp_path / "links.txt").write_text("a b\nb a\nb c\n")
+    manager, client = start_new_kernel(cwd=str(tmp_path), startup_timeout=120)
+
+    def execute(source, **more):
+        return client.execute_interactive(source, timeout=300, **more)["content"]
+
+    def interrupt_once_running(message):
+        if message["content"].get("text", "").startswith("go"):
+            threading.Timer(1, manager.interrupt_kernel).start()
+
+    try:
+        assert execute("import mrlab, threading; mrlab.pagerank('links.txt', iterations=1)")["status"] == "ok"
+        assert "damping=" in client.complete("mrlab.pagerank('x', dam", reply=True)["content"]["matches"]
+        explained = client.inspect("mrlab.pagerank", reply=True)["content"]["data"]["text/plain"]
+        assert all(f"{field.name}: " in explained for field in fields(JOB_OPTIONS["pagerank"]))
+        endless = "print('go', flush=True); mrlab.pagerank('links.txt', iterations=10**12, quiet=True)"
+        assert execute(endless, output_hook=interrupt_once_running)["ename"] == "KeyboardInterrupt"
+        assert execute("assert not [t for t in threading.enumerate() if t.name.startswith('mrlab')]")["status"] == "ok"
+        assert execute("assert len(mrlab.pagerank('links.txt', iterations=1)) == 3")["status"] == "ok"
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)

@@ -24,7 +24,7 @@ from study_tools import ODD_NAMES, write_study
 pytestmark = pytest.mark.browser
 JOBS = ("wordcount", "tfidf", "jaccard", "friends", "pagerank")
 TEXTS = ["ash birch cedar grow in a private wood", "ash birch fir", "fir yew 红楼"]
-PATIENCE = 300_000  # milliseconds
+PATIENCE = 120_000  # milliseconds
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_a_notebook_runs_in_jupyterlab(page, texts, lab, tmp_path):
     page.goto(lab.format("jaccard.ipynb"))
     page.get_by_text("| Idle").wait_for()
     page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    page.locator('.lm-Menu-item[data-command$=":run-all"]').click()
     errors = page.locator('[data-mime-type="application/vnd.jupyter.stderr"]', has_text="Error")
     last = page.locator(".jp-OutputArea-output", has_text="jaccard: 2 rows")
     last.or_(errors).first.wait_for()

@@ -51,7 +51,7 @@ FAULTY = """
     import os, sys, time
     print(os.getcwd(), sys.prefix)
     if fault == "raise":
-        raise ValueError(f"{os.path.abspath('in.txt')}, line 3: cannot read 'a private line'")
+        raise ValueError(f"{os.path.abspath('in.txt')}, line 3: cannot read 'a {'pri'}vate line'")
     if fault == "exit":
         sys.exit(0)
     if fault == "die":
@@ -60,8 +60,9 @@ FAULTY = """
 
 
 def test_failed_cells_show_in_the_index_and_the_others_still_run(tmp_path, capsys):
-    write_notebook(tmp_path / "mine.ipynb", "fault = ''", FAULTY.replace("a private line", "a {'pri'}vate line"))
-    study = write_study(tmp_path, "runs: [{notebook: mine, parameters: {fault: [raise, exit, die, none]}}]")
+    write_notebook(tmp_path / "mine.ipynb", "fault = ''\nconf = None", FAULTY)
+    parameters = "{fault: [raise, exit, die, none], conf: {fs.s3a.secret.key: sesame, jar: /opt/mine/x.jar}}"
+    study = write_study(tmp_path, f"runs: [{{notebook: mine, parameters: {parameters}}}]")
     assert main(["report", str(study)]) == 1
     assert "a private line" in capsys.readouterr().err
     folder = tmp_path / "study"
@@ -71,7 +72,14 @@ def test_failed_cells_show_in_the_index_and_the_others_still_run(tmp_path, capsy
     assert "3 of 4 runs failed or timed out" in index
     assert "in.txt, line 3: cannot read '…'" in index
     for path in folder.rglob("*.*"):
-        for secret in (str(tmp_path), sys.prefix + os.sep, f"{Path.home()}{os.sep}", "a private line"):
+        for secret in (
+            str(tmp_path),
+            sys.prefix + os.sep,
+            f"{Path.home()}{os.sep}",
+            "a private line",
+            "sesame",
+            "/opt/",
+        ):
             assert secret not in path.read_text(encoding="utf-8"), path
 
 

@@ -146,9 +146,9 @@ class Analysis:
             elif name in ("text_column", "separator"):
                 words += [word for each in typed for word in (dashed(name), each)]
             elif name == "jobconf":
-                words += [word for pair in typed.items() for word in (dashed(name), "=".join(pair))]
+                words += [word for pair in public(typed).items() for word in (dashed(name), "=".join(pair))]
             elif isinstance(value, list | tuple | dict):
-                words += [dashed(name), ("-" if name == "ngrams" else ",").join(map(str, value))]
+                words += [dashed(name), ("-" if name == "ngrams" else ",").join(map(str, public(value)))]
             else:
                 words += [dashed(name), str(public(value))]
         return words

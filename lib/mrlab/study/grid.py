@@ -32,7 +32,7 @@ class Cell:
         return {
             "notebook": self.series.notebook.path.stem,
             "dataset": public(self.series.dataset or ""),
-            "parameters": ", ".join(setting(name, public(value)) for name, value in self.series.parameters.items()),
+            "parameters": ", ".join(setting(*pair) for pair in public(self.series.parameters).items()),
         }
 
     @property

@@ -15,7 +15,8 @@ from mrlab.study.folder import Folder
 from mrlab.study.grid import Cell
 from mrlab.study.measurements import Measurement, save_text
 from mrlab.study.outcome import Outcome
-from mrlab.study.running import censor_for, run_cell, store
+from mrlab.study.privacy import Censor
+from mrlab.study.running import run_cell, store
 from mrlab.study.sizing import borrowed_cluster
 from mrlab.study.wording import count, duration
 
@@ -44,7 +45,7 @@ def report(study: str | Path = "default", *, force: bool = False) -> Report:
             folder.discard(cell.name for cell in cells)
         problems = _run_missing(checked, cells)
         outcome = Outcome.load(folder.path)
-        if not folder.index.exists():
+        if not (folder.index.exists() and folder.csv.exists()):
             _render_index(checked, outcome)
     differing = [f"{row}: the answers differ between runs" for row in outcome.differing]
     return Report(folder.index, problems + differing)
@@ -124,7 +125,7 @@ def _render_index(study: Study, outcome: Outcome) -> None:
     execution = execute(path, {"study": folder.path.name}, study.file.parent, {}, INDEX_SECONDS)
     if execution.error:
         raise MrlabError(f"{path}: the index {execution.status} ({execution.error}); the measurements are kept")
-    notebook = censor_for(study).notebook(execution.notebook)
+    notebook = Censor(study).notebook(execution.notebook)
     for output in (output for cell in tagged(notebook, "main-plot") for output in cell.outputs):
         if "image/svg+xml" in output.get("data", ()):
             save_text(folder.plot, output.data["image/svg+xml"])

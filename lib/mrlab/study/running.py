@@ -10,8 +10,6 @@ from typing import Any
 import nbformat
 from markupsafe import Markup
 
-from mrlab.formats.storage import is_hdfs
-from mrlab.project import find_root
 from mrlab.scratch import Scratch
 from mrlab.study import html, provenance
 from mrlab.study.definition import Study
@@ -26,18 +24,9 @@ ALARM = Markup('<p class="alarm">This run {}: {}</p>')
 THREAD_POOLS = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
-def censor_for(study: Study) -> Censor:
-    values = [value for series in study.series for value in (series.dataset, *series.parameters.values())]
-    paths = [Path(value) for value in values if isinstance(value, str) and not is_hdfs(value)]
-    folders = [path.parent for path in paths if path.is_absolute()]
-    folders += [series.notebook.path.parent for series in study.series]
-    folders += [study.file.parent, study.file.parent.parent, find_root(study.file.parent) or study.file.parent]
-    return Censor(folders, study.show_text)
-
-
 def run_cell(study: Study, cell: Cell, known: Measurement) -> Measurement:
     """`known` is what the study knows beforehand. The measurement returned has the error in full."""
-    folder, censor = Folder(study.folder), censor_for(study)
+    folder, censor = Folder(study.folder), Censor(study)
     with Scratch() as scratch:
         file = scratch.path / "measurement.json"
         execution, timed = _repeat(study, cell, file)
@@ -60,7 +49,7 @@ def run_cell(study: Study, cell: Cell, known: Measurement) -> Measurement:
 
 
 def store(study: Study, cell: Cell, measurement: Measurement) -> Measurement:
-    public = replace(measurement, error=censor_for(study).error(measurement.error))
+    public = replace(measurement, error=Censor(study).error(measurement.error))
     public.save(Folder(study.folder).file(cell.name, ".json"))
     return measurement
 

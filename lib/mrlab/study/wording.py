@@ -1,5 +1,6 @@
 """Numbers and names as a sentence needs them."""
 
+import re
 from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any
@@ -53,7 +54,16 @@ def setting(name: str, value: Any) -> str:
 
 
 def public(value: Any) -> Any:
-    """A value as a page may show it: of an absolute path, only the last name."""
+    """A value as a page may show it: of an absolute path only the last name, and of a password nothing."""
+    if isinstance(value, dict):
+        return {key: "…" if is_secret(key) else public(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(public, value))
     if isinstance(value, str) and (PurePath(value).is_absolute() or is_hdfs(value)):
         return PurePath(value).name
     return value
+
+
+def is_secret(name: object) -> bool:
+    """Whether a setting holds a credential, as Hadoop's `fs.s3a.secret.key` does."""
+    return bool(re.search(r"(?i)secret|password|credential|[._]token$|(access|account|api)[._]key", str(name)))
