@@ -35,32 +35,37 @@ class Rounds:
 
     def plan_next(self) -> dict[str, Any]:
         options, round = self.options, len(self.changes) + 1
-        best = min(self._kept, key=lambda kept: self.changes[kept - 1], default=None)
-        least = self.changes[best - 1] if best else math.inf
+        mixed, factors, change = self._start(round)
         # The last round is always a plain one: it measures the change afresh, and equal nodes get equal ranks.
-        is_near = not options.iterations and least * options.damping < options.tolerance
-        self._is_last = is_near or round == self.limit
-        # Falling back whenever power iteration would be ahead keeps its guarantee.
-        is_behind = round > 4 and least > 2 * options.damping ** (round - 4)
-        is_plain = self._is_plain or self._is_last or is_behind
-        mixed, factors = ([best] if best else []), [1.0] * bool(best)
-        if self._is_plain or (not is_plain and self._has_stalled()):
-            mixed = self._kept[-1:]
-        elif best and not is_plain:
-            mixed, factors = self._kept, self._best_mix()
+        self._is_last = round == self.limit or (not options.iterations and change * options.damping < options.tolerance)
+        is_plain = self._is_plain or self._is_last or self._is_behind(round)
         plan = {"round": round, "mixed": mixed, "factors": factors, "kept": [] if self._is_plain else self._kept}
         return plan | {"is_plain": is_plain, "is_last": self._is_last, "sweeps": self.limit}
+
+    def _start(self, round: int) -> tuple[list[int], list[float], float]:
+        """The rounds to go on from, their factors, and about how large the residual of that mix is."""
+        if not self._kept:
+            return [], [], math.inf
+        if self._is_plain or self._is_behind(round) or self._has_stalled() or not np.diag(self._products).all():
+            chosen = self._best(self._kept) if self._is_behind(round) else self._kept[-1]
+            return [chosen], [1.0], self.changes[chosen - 1]
+        scale = 1 / np.sqrt(np.diag(self._products))
+        balanced = self._products * np.outer(scale, scale) + 1e-12 * np.eye(len(scale))
+        factors = np.linalg.solve(balanced, scale) * scale
+        factors /= factors.sum()
+        gain = math.sqrt(abs(factors @ self._products @ factors)) * scale[-1]
+        return self._kept, factors.tolist(), self.changes[-1] * gain
+
+    def _best(self, rounds: list[int]) -> int:
+        return min(rounds, key=lambda round: self.changes[round - 1])
+
+    def _is_behind(self, round: int) -> bool:
+        """Whether power iteration would be ahead. Falling back on it then keeps its guarantee."""
+        return round > 4 and min(self.changes) > 2 * self.options.damping ** (round - 4)
 
     def _has_stalled(self) -> bool:
         """A mix that leaves out the newest round would only repeat it."""
         return len(self.changes) > 1 and abs(self.changes[-1] - self.changes[-2]) < 0.01 * self.changes[-1]
-
-    def _best_mix(self) -> list[float]:
-        """The factors, summing to 1, that make the residual smallest."""
-        scale = 1 / np.sqrt(np.maximum(np.diag(self._products), 1e-300))
-        balanced = self._products * np.outer(scale, scale) + 1e-12 * np.eye(len(scale))
-        factors = np.linalg.solve(balanced, scale) * scale
-        return (factors / factors.sum()).tolist()
 
     def record(self, change: float, products: Array) -> list[int]:
         """Take in a round's measures. Gives the rounds whose ranks are no longer needed."""
@@ -69,8 +74,8 @@ class Rounds:
         self.is_done = self._is_last and (bool(options.iterations) or change < options.tolerance)
         if round == self.limit and not self.is_done:
             raise MrlabError(
-                f"PageRank did not converge in {round} iterations: the last changed the ranks by {change:.2g}, not less "
-                f"than {options.tolerance:g}; raise --max-iterations or --tolerance"
+                f"PageRank did not converge in {round} iterations: the last changed the ranks by {change:.2g}, "
+                f"not less than {options.tolerance:g}; raise --max-iterations or --tolerance"
             )
         known = [*self._kept, round]
         if self._is_plain:
@@ -78,7 +83,7 @@ class Rounds:
             return known[:-1]
         self._products = np.pad(self._products, (0, 1))
         self._products[-1, :] = self._products[:, -1] = products
-        best = min(known, key=lambda kept: self.changes[kept - 1])
+        best = self._best(known)
         dropped = [kept for kept in known if kept != best][: max(len(known) - MEMORY, 0)]
         rows = [row for row, kept in enumerate(known) if kept not in dropped]
         self._kept, self._products = [known[row] for row in rows], self._products[np.ix_(rows, rows)]

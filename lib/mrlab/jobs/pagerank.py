@@ -89,12 +89,11 @@ class MRRound(GraphJob):
         state = Block(rank=rank, residual=residual)
         self.store.put(f"ranks{plan.round}/{partition}", [state])
         others = [self.load(f"ranks{round}/{partition}")["residual"] for round in plan.kept]
-        scaled = residual * nodes["importance"]
         yield (
             None,
             {
                 "change": total_size(residual),
-                "products": [dot(scaled, other) for other in [*others, residual]],
+                "products": [dot(residual, other) for other in [*others, residual]],
                 "partition": partition,
             },
         )

@@ -35,7 +35,7 @@ def suggestions(
     worth, degrees = worth_of_mutual_friends(graph.degrees, options.score), _all_degrees(graph.ids, known)
     places = max(min(options.top_k, len(graph.ids)), 1)
     scoring = Scoring(worth, degrees)
-    work = Work.of(len(graph.ids), places, scoring)
+    work = Work.of(graph.degrees, places, scoring)
     sort_long_lists(graph.starts, graph.targets, degrees)
     at_once = max(min(memory // 200, 2**21) // places, 1)
     for first in range(0, len(users), at_once):

@@ -17,6 +17,7 @@ from mrlab.options import PageRankOptions
 
 DEGREE_CLASSES = 32
 LEFT_OVER = 0.3  # sweeps stop once this much is owed here, for each unit that is owed to other partitions
+BAR = 0.99  # a sweep passes over nodes that are owed less than this share of the average per link
 HIGHEST = 10
 
 
@@ -60,10 +61,7 @@ def own_nodes(blocks: list[Block], partition: int, options: PageRankOptions, cou
     in_degree = np.zeros(len(ids), np.int64)
     for block, column in zip(senders, columns, strict=True):
         in_degree[places[column]] += block["in_degree"]
-    # A hub's residual is large only because its rank is; this keeps hubs from ruling the extrapolation.
-    nodes = Block(
-        "", {"kind": kind}, node=ids[order], id_rank=order, in_degree=in_degree, importance=1 / (in_degree + 1)
-    )
+    nodes = Block("", {"kind": kind}, node=ids[order], id_rank=order, in_degree=in_degree)
     nodes = nodes.plus(**{f"from{p}": places[column] for p, column in enumerate(columns) if p != partition})
 
     if options.personalize:
@@ -120,28 +118,31 @@ def move(links: Block, nodes: Block, earlier: list[Block], plan: Any, options: P
         linked = ranks.spread(step, starts, starts[1:], *lists, flow)
         kept = np.pad(flow[: len(starts) - 1], (0, size + 1 - len(starts)))
     else:
-        owed = residual if earlier else residual + jump(nodes, plan)
-        step = _settle(owed, links, nodes, plan, options)
+        step, kept = _settle(residual if earlier else None, links, nodes, plan, options)
         linked = ranks.spread(step, links["middles"], starts[1:], *lists, flow)
         mixed += step
-        # What is still owed is the new residual, less what was owed only to get the first round going.
-        kept = mixed + (owed if earlier else owed - jump(nodes, plan))
+        kept += mixed
     return Move(mixed, kept, flow, float(step.sum()) - options.damping * linked)
 
 
-def _settle(owed: Array, links: Block, nodes: Block, plan: Any, options: PageRankOptions) -> Array:
-    """Sweep until what is owed here is small, beside the tolerance or beside what other partitions are owed."""
-    step, leaked = np.zeros(len(owed)), 0.0
+def _settle(owed: Array | None, links: Block, nodes: Block, plan: Any, options: PageRankOptions) -> tuple[Array, Array]:
+    """Sweep until the residual here is small, beside the tolerance or beside what other partitions are now owed.
+
+    Gives the step that was taken, and the residual that is left. Adding a multiple of the jump to what is owed only
+    scales the answer: that gets the first round going, and spares a lone partition its slowest error.
+    """
+    step, leaked, lent = np.zeros(len(nodes["node"])), 0.0, float(owed is None)
+    owed = step + jump(nodes, plan) if owed is None else owed
     columns = [links[name] for name in ("starts", "middles", "targets", "weights", "shares", "leaks")]
     for _ in range(plan.sweeps):
         left = ranks.total_size(owed)
         if left <= max(options.tolerance / 8 / plan.partitions, LEFT_OVER * leaked):
             break
         leaked += ranks.sweep(owed, step, BAR * left / max(len(links["targets"]), 1), *columns)
-    return step
-
-
-BAR = 0.25
+        if plan.partitions == 1 and (surplus := owed.sum()) < lent / 2:
+            owed -= surplus * jump(nodes, plan)
+            lent -= surplus
+    return step, owed - lent * jump(nodes, plan) if lent else owed
 
 
 def ranked_rows(links: Block, nodes: Block, following: Array, limit: int | None) -> Block:

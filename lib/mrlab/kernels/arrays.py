@@ -6,6 +6,7 @@ from numpy import uint32, uint64
 from mrlab.kernels.compile import Array, inline, kernel, lean_kernel
 
 LONGEST_NUMBER = 9  # digits of an id that is kept as an int32
+NEIGHBOURS = 5  # bits: numbers that differ only in these stay together, as crawls number linked pages alike
 
 
 @kernel
@@ -62,7 +63,7 @@ def _partition(value: uint64, count: int) -> int:
 def partitions_of_numbers(numbers: Array, count: int) -> Array:
     found = np.empty(len(numbers), np.int32)
     for i in range(len(numbers)):
-        found[i] = _partition(uint64(numbers[i]), count)
+        found[i] = _partition(uint64(numbers[i] >> NEIGHBOURS), count)
     return found
 
 
@@ -79,6 +80,6 @@ def partitions_of_names(data: Array, lengths: Array, count: int) -> Array:
             is_number &= 48 <= byte <= 57
             number = number * uint64(10) + byte - uint64(48)
             digest = (digest ^ byte) * uint64(0x100000001B3)
-        found[i] = _partition(number if is_number else digest, count)
+        found[i] = _partition(number >> uint64(NEIGHBOURS) if is_number else digest, count)
         start += lengths[i]
     return found

@@ -70,8 +70,13 @@ def prefetch(_: Any, values: Any, position: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address, number = builder.bitcast(builder.gep(start, [arguments[1]]), ir.IntType(8).as_pointer()), ir.IntType(32)
+        address, number = (
+            builder.bitcast(builder.gep(start, [arguments[1]]), ir.IntType(8).as_pointer()),
+            ir.IntType(32),
+        )
         kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *map(number, (0, 3, 1))])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *map(number, (0, 3, 1))]
+        )
 
     return types.void(values, types.int64), generate

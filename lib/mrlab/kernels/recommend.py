@@ -12,7 +12,7 @@ from numpy import int32, int64, uint32, uint64
 from mrlab.kernels.compile import Array, inline, kernel, lean_kernel, prefetch
 
 LONG_LIST = 512
-BARRED = 2**30  # the count of the user and of those who are friends already
+BARRED = 2  # the user and those who are friends already start out as if met, and so are never listed
 # Sums that are equal on paper differ in their last bits. Scores that agree in 36 bits are a tie, which goes by id.
 ROUNDER = float(2**16 + 1)
 
@@ -34,8 +34,9 @@ class Work(NamedTuple):
     users: Array
 
     @classmethod
-    def of(cls, size: int, places: int, scoring: Scoring) -> "Work":
-        counts, met = np.zeros(size, np.int32), np.empty(size + 1, np.int32)
+    def of(cls, degrees: Array, places: int, scoring: Scoring) -> "Work":
+        counts = np.zeros(len(degrees), np.uint16 if degrees.max(initial=0) < 30_000 else np.int32)  # to fit the cache
+        met = np.empty(len(degrees) + 1, np.int32)
         return cls(counts, np.zeros(len(scoring.worth)), met, np.empty(places), np.empty(places, np.int64))
 
 
@@ -118,7 +119,14 @@ def _choose(met: Array, marked: Array, degree: int, hub: int, scoring: Scoring, 
 
 @lean_kernel
 def recommend(
-    users: Array, hubs: Array, order: Array, starts: Array, friends: Array, scoring: Scoring, work: Work, rows: tuple[Array, ...]
+    users: Array,
+    hubs: Array,
+    order: Array,
+    starts: Array,
+    friends: Array,
+    scoring: Scoring,
+    work: Work,
+    rows: tuple[Array, ...],
 ) -> None:
     """Fill a row of best users, mutual friends and scores for each user, in the `order` of their hubs.
 

@@ -60,19 +60,24 @@ class SetIndex:
 
         # A smaller set shares more of its terms with a similar one, so a shorter prefix will do.
         share = threshold if both_ways else 2 * threshold / (1 + threshold)
-        lengths = sets.sizes - np.ceil(sets.sizes * share - similarity.SLACK).astype(np.int32) + 1
+        lengths = (
+            sets.sizes - np.ceil(sets.sizes * share - similarity.SLACK).astype(np.int32) + similarity.PREFIX_MATCHES
+        )
         lengths = np.minimum(lengths, sets.sizes) * (threshold > 0)
         prefixes = Sets(sets.numbers, lengths, take(sets.terms, ranges(sets.starts[:-1], lengths)))
         common = min(int((frequencies > len(sets.sizes) / 64).sum()), MOST_COMMON)
         first_common = term_count + 1 - common
-        self._index = (
-            *(sets.starts, sets.terms),
+        self._index = similarity.Index(
+            *(sets.starts, sets.terms, lengths),
             *transpose(prefixes.starts, prefixes.terms, term_count + 1),
             *transpose(sets.starts, sets.terms, term_count + 1),
-            *(similarity.common_bits(sets.starts, sets.terms, first_common, -(-common // 64)), first_common),
+            similarity.common_bits(sets.starts, sets.terms, first_common, -(-common // 64)),
+            first_common,
         )
         size = len(sets.sizes) + 1
-        self._work = np.zeros(size, np.int32), np.empty(size, np.int32), np.zeros(term_count + 1, np.uint8)
+        self._work = similarity.Work(
+            np.zeros(size, np.int32), np.empty(size, np.int32), np.zeros(term_count + 1, np.uint8)
+        )
 
     def _ranked(self, sets: Sets) -> Sets:
         return sets._replace(terms=self._ranks[sets.terms]).sorted(len(self._ranks))

@@ -4,13 +4,38 @@ Terms are numbered from rare to common, and a document is the sorted list of its
 order of size, so the length filter is a range of them.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy import int32, int64, uint32, uint64
 
 from mrlab.kernels.compile import Array, inline, kernel, lean_kernel, popcount
 
 SLACK = 1e-9  # filters err on the side of keeping a pair; the last test is exact
-CHECK_COST = 12  # of a candidate of the prefix filter, in steps of plain counting
+PREFIX_MATCHES = 4  # prefixes are this much longer than one match needs, and so few candidates have to be checked
+CHECK_COST = 2  # of a step of the prefix filter, in steps of plain counting
+
+
+class Index(NamedTuple):
+    """Documents as lists of terms, and terms as lists of the documents that hold them, anywhere or in their prefix."""
+
+    starts: Array
+    terms: Array
+    prefix_lengths: Array
+    prefix_starts: Array
+    prefix_holders: Array
+    term_starts: Array
+    holders: Array
+    bits: Array
+    first_common: int
+
+
+class Work(NamedTuple):
+    """All but `met` is zero between probes."""
+
+    counts: Array
+    met: Array
+    is_in_probe: Array
 
 
 @inline
@@ -26,6 +51,20 @@ def _overlap_needed(size: int, other_size: int, threshold: float) -> int:
     return max(int(np.ceil((size + other_size) * threshold / (1 + threshold) - SLACK)), 1)
 
 
+@inline
+def _count_holders(term: int, starts: Array, holders: Array, low: int, high: int, work: Work, found: uint64) -> uint64:
+    counts, met = work.counts, work.met
+    first = _first_at_least(holders, int64(starts[term]), int64(starts[term + 1]), low)
+    for position in range(uint64(first), uint64(starts[term + 1])):
+        holder = uint32(holders[position])
+        if holder >= high:
+            break
+        met[found] = holder
+        found += uint64(counts[holder] == 0)
+        counts[holder] += int32(1)
+    return found
+
+
 @kernel
 def common_bits(starts: Array, terms: Array, first_common: int, words: int) -> Array:
     """A bit per document and common term. A row has one word of every document, so that rows vectorize."""
@@ -38,55 +77,45 @@ def common_bits(starts: Array, terms: Array, first_common: int, words: int) -> A
 
 
 @inline
-def _by_prefix(probe: Array, prefix: int, low: int, high: int, threshold: float, index: tuple, work: tuple) -> int:  # type: ignore[type-arg]
-    """The prefix and position filters (PPJoin): similar documents share one of their rarest terms, and early enough."""
-    starts, terms, prefix_starts, prefix_holders = index[:4]
-    counts, met, is_in_probe = work
-    found = 0
+def _by_prefix(probe: Array, prefix: int, low: int, high: int, threshold: float, index: Index, work: Work) -> int:
+    """The prefix and position filters: similar documents share a few of their rarest terms, and early enough."""
+    starts, terms, counts, met = index.starts, index.terms, work.counts, work.met
+    found = uint64(0)
+    for term in probe[:prefix]:
+        found = _count_holders(term, index.prefix_starts, index.prefix_holders, low, high, work, found)
     for term in probe:
-        is_in_probe[uint32(term)] = 1
-    for position in range(prefix):
-        term = probe[position]
-        end = prefix_starts[term + 1]
-        for holder in prefix_holders[_first_at_least(prefix_holders, prefix_starts[term], end, low) : end]:
-            if holder >= high:
-                break
-            if counts[uint32(holder)]:
-                continue
-            met[found], counts[holder] = holder, -1
-            found += 1
-            first, last = starts[holder], starts[holder + 1]
-            needed = _overlap_needed(len(probe), last - first, threshold)
-            if len(probe) - position < needed:
-                continue
-            # No earlier term is shared, or the holder would have been met there.
-            place, shared = _first_at_least(terms, first, last, term), 0
-            while place < last and shared + last - place >= needed:
-                shared += is_in_probe[uint32(terms[uint64(place)])]
-                place += 1
-            if shared >= needed:
-                counts[holder] = shared
+        work.is_in_probe[uint32(term)] = 1
+    kept, least = 0, min(PREFIX_MATCHES, int(np.ceil(len(probe) * threshold - SLACK)))
+    for holder in met[:found]:
+        matches, counts[uint32(holder)] = counts[uint32(holder)], 0
+        if matches < least:
+            continue
+        place, last = starts[holder], starts[holder + 1]
+        needed = _overlap_needed(len(probe), last - place, threshold)
+        # Up to where the first of the two prefixes ends, all shared terms have been counted.
+        prefix_end = place + index.prefix_lengths[holder]
+        rest = len(probe) - prefix if probe[prefix - 1] <= terms[prefix_end - 1] else last - prefix_end
+        shared = 0
+        while matches + rest >= needed and place < last and shared + last - place >= needed:
+            shared += work.is_in_probe[uint32(terms[uint64(place)])]
+            place += 1
+        if shared >= needed:
+            met[kept], counts[holder] = holder, shared
+            kept += 1
     for term in probe:
-        is_in_probe[uint32(term)] = 0
-    return found
+        work.is_in_probe[uint32(term)] = 0
+    return kept
 
 
 @inline
-def _by_counting(probe: Array, low: int, high: int, index: tuple, work: tuple) -> int:  # type: ignore[type-arg]
+def _by_counting(probe: Array, low: int, high: int, index: Index, work: Work) -> int:
     """Count rare terms through the inverted index and common ones by bits. Gives -1 if any in range may share one."""
-    term_starts, holders, bits, first_common = index[4:]
-    counts, met, _ = work
+    bits, first_common, counts = index.bits, index.first_common, work.counts
     found, word, pattern = uint64(0), -1, uint64(0)
     for position in range(len(probe)):
         term = probe[position]
         if term < first_common:
-            end = term_starts[term + 1]
-            for holder in holders[_first_at_least(holders, term_starts[term], end, low) : end]:
-                if holder >= high:
-                    break
-                met[found] = holder
-                found += uint64(counts[uint32(holder)] == 0)
-                counts[uint32(holder)] += int32(1)
+            found = _count_holders(term, index.term_starts, index.holders, low, high, work, found)
             continue
         word = (term - first_common) >> 6
         pattern |= uint64(1) << uint64((term - first_common) & 63)
@@ -100,22 +129,27 @@ def _by_counting(probe: Array, low: int, high: int, index: tuple, work: tuple) -
 
 @lean_kernel
 def find_pairs(
-    probes: tuple,
+    probes: tuple[Array, ...],
     first: int,
     last: int,
     threshold: float,
     floors: Array,
-    index: tuple,
-    work: tuple,
-    pairs: Array,  # type: ignore[type-arg]
+    index: Index,
+    work: Work,
+    pairs: Array,
 ) -> tuple[int, int]:
     """Put (probe, document, shared) in `pairs` where the similarity reaches the document's floor.
 
     Gives the next probe and the number of pairs. It stops before `last` if `pairs` might not hold another probe's.
     """
     probe_starts, probe_terms, lows, highs = probes
-    starts, _, prefix_starts, _, term_starts, _, _, first_common = index
-    counts, met, _ = work
+    starts, prefix_starts, term_starts, first_common = (
+        index.starts,
+        index.prefix_starts,
+        index.term_starts,
+        index.first_common,
+    )
+    counts, met = work.counts, work.met
     filled = 0
     for number in range(first, last):
         low, high = int64(lows[number]), int64(highs[number])
@@ -124,7 +158,7 @@ def find_pairs(
         if high <= low:
             continue
         probe = probe_terms[probe_starts[number] : probe_starts[number + 1]]
-        prefix = min(len(probe) - int(np.ceil(len(probe) * threshold - SLACK)) + 1, len(probe))
+        prefix = min(len(probe) - int(np.ceil(len(probe) * threshold - SLACK)) + PREFIX_MATCHES, len(probe))
         candidates, steps = 0, 0
         for term in probe[:prefix]:
             candidates += prefix_starts[term + 1] - prefix_starts[term]
