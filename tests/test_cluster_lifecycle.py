@@ -6,15 +6,17 @@ import socket
 import subprocess
 import sys
 import tarfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from hadoop_cluster import free_ports, get, kill_daemons, private_cluster, put
+from hadoop_cluster import eventually, free_ports, get, kill_daemons, private_cluster, put
 from hadoop_jobs import Gather, echo
 from mrlab import cluster
 from mrlab.cli import main
-from mrlab.cluster import home, install, roles
+from mrlab.cluster import home, install, roles, settings
+from mrlab.cluster.report import Yarn
 from mrlab.errors import MrlabError, TaskError
 from mrlab.formats.hdfs import connect
 from mrlab.options import RunOptions
@@ -109,6 +111,18 @@ def test_an_unreachable_datanode_is_named_and_leaves_no_partial_file(folder, tmp
     ):
         put("hdfs:///new/file", b"lost")
     assert connect().entries("hdfs:///new") == []
+
+
+def test_a_small_machine_runs_jobs_and_a_run_ends_when_its_last_node_dies(folder, monkeypatch):
+    monkeypatch.setattr(settings, "memory", lambda: 4 * 2**30)
+    assert cluster.up().memory_mb == 2048
+    with open_context(HADOOP) as context, ThreadPoolExecutor(1) as pool:
+        assert echo(context, "a") == '"a"\t1\n'
+        sleeping = pool.submit(echo, context, "sleep")
+        eventually(lambda: any(found["progress"] for found in Yarn(cluster.find_site()).applications()))
+        kill_daemons("nodemanager-1")
+        with pytest.raises(MrlabError, match="0 live NodeManagers"):
+            sleeping.result(timeout=120)
 
 
 def test_a_cluster_that_speaks_only_https(folder, tmp_path, monkeypatch):

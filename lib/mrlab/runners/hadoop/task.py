@@ -7,6 +7,7 @@ tell the driver what is wrong with an interpreter.
 from __future__ import annotations
 
 import base64
+import gc
 import hashlib
 import importlib
 import importlib.util
@@ -85,7 +86,11 @@ def run(order: dict[str, Any], arguments: list[str]) -> None:
         os.environ["HOME"] = str(private_folder())
     provide_code(archive, order["code"])
     module, name = order["job"]
-    getattr(importlib.import_module(module), name)(order["arguments"] + arguments).execute()
+    gc.disable()  # what the libraries make lasts; searching it for garbage would be a fifth of a short task
+    job = getattr(importlib.import_module(module), name)
+    gc.freeze()
+    gc.enable()
+    job(order["arguments"] + arguments).execute()
 
 
 def describe(error: BaseException) -> dict[str, Any]:
