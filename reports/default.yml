@@ -14,8 +14,10 @@ runs:
   - notebook: tfidf
     datasets: [python-docs, books-large]
   - notebook: jaccard
-    datasets: [python-docs, documents-large]
-    parameters: {min_similarity: 0.4}
+    datasets: [python-docs]
+  - notebook: jaccard
+    datasets: [documents-small, documents-large]
+    parameters: {min_similarity: 0.5}
   - notebook: friends
     datasets: [social-small, social-medium]
   - notebook: pagerank

@@ -84,6 +84,7 @@ def test_every_page_is_self_contained_and_shows_names_as_text(rendered, page, tm
         assert linked >= ({pages[job] for job in JOBS} if name == "index" else {rendered})
         text = page.inner_text("body")
         assert f"{ODD_NAMES[0]} {ODD_NAMES[1]}" in text
+        assert "<" not in text.replace(ODD_NAMES[0], ""), "markup shown as text"
         assert not set("$\\") & set(text.replace(ODD_NAMES[1], "")), "raw TeX"
         assert name == "index" or page.locator("math").first.bounding_box()["width"] > 0
         for place in ("td", "svg text") if name in JOBS[1:] else ():

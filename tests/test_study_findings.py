@@ -74,3 +74,9 @@ def test_measurements_of_a_later_format_are_refused(tmp_path):
     (tmp_path / "study.json").write_text(json.dumps({"mrlab": "study", "version": 2}))
     with pytest.raises(MrlabError, match="a newer mrlab wrote this"):
         Outcome.load(tmp_path)
+
+
+def test_a_busy_machine_is_reported():
+    quiet, busy = row("a", [1], [1], busy=0.1), row("b", [1], [1], busy=0.9)
+    assert findings.disturbance(study(quiet)) == ""
+    assert "busy during 2 of 4 runs" in findings.disturbance(study(quiet, busy))

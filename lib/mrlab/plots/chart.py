@@ -22,6 +22,7 @@ MARKERS = "os^DvP"
 INK, GREY, PALE = "#1f2933", "#6b7580", "#e3e7eb"
 WIDTH = 6.0  # inches: at this width, 10-point labels are still legible on a phone
 CJK_FONTS = ("Noto Sans CJK JP", "Noto Sans CJK SC", "PingFang SC", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic")
+SVG_FONTS = "DejaVu Sans, Arial, sans-serif"
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 Arguments = ParamSpec("Arguments")
@@ -86,8 +87,9 @@ class Chart(Figure):
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
             self.savefig(buffer, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
-        drawing = buffer.getvalue().partition("<svg")[2]
-        return f'<svg role="img" aria-label="{escape(self.get_suptitle())}"{drawing}'
+        # Every label repeats this machine's list of fonts, which is half the file.
+        drawing = re.sub(r'(<text [^>]*?)font-family: [^;"]*;? ?', r"\1", buffer.getvalue().partition("<svg")[2])
+        return f'<svg role="img" aria-label="{escape(self.get_suptitle())}" font-family="{SVG_FONTS}"{drawing}'
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
@@ -108,7 +110,7 @@ def number(value: float) -> str:
 
 def tick(value: float, _: object = None) -> str:
     for size, suffix in ((1e9, "G"), (1e6, "M")):
-        if abs(value) >= size:
+        if abs(value) >= 10 * size:
             return f"{value / size:g} {suffix}"
     if 0 < abs(value) < 1e-4:
         return f"{value:.1e}".replace(".0e", "e").replace("e-0", "e-")

@@ -10,8 +10,8 @@ from scipy.spatial.distance import squareform
 
 from mrlab.errors import MrlabError
 from mrlab.plots.base import Plots
-from mrlab.plots.chart import PALE, Chart, axes, blank, label, ranking, styled, whole_numbers
-from mrlab.plots.tally import among, distribution, highest, rows_where, totals
+from mrlab.plots.chart import PALE, Chart, blank, label, ranking, styled
+from mrlab.plots.tally import among, counted_bars, distribution, highest, rows_where, totals
 
 MOST_LABELS = 30
 BINS = 200
@@ -65,12 +65,10 @@ class JaccardPlots(Plots):
         chart = Chart(title, 3.0)
         edges = np.arange(steps[0] // width * width, steps[-1] + width + 1, width) / BINS
         heights, _ = np.histogram((steps + 0.5) / BINS, edges, weights=pairs)
-        is_steep = heights.max() > 100 * heights[heights > 0].min()  # the few close pairs are the ones that matter
-        plot = axes(chart, "Jaccard similarity", "pairs", log="y" if is_steep else "")
-        plot.bar(edges[:-1], heights, 0.9 * width / BINS, align="edge")
+        plot = counted_bars(
+            chart, "Jaccard similarity", "pairs", (edges[:-1] + edges[1:]) / 2, heights, 0.9 * width / BINS
+        )
         plot.set_xlim(0, min(1.01, 1.15 * edges[-1]))
-        if not is_steep:
-            whole_numbers(plot.yaxis)
         return chart
 
     def group_sizes(self) -> Chart:

@@ -6,7 +6,7 @@ from math import sqrt
 import polars as pl
 
 from mrlab.plots.base import Plots
-from mrlab.plots.chart import GREY, MARKERS, Chart, axes, blank, label, ranking, styled, whole_numbers
+from mrlab.plots.chart import GREY, MARKERS, ORANGE, Chart, axes, blank, label, ranking, styled, whole_numbers
 
 MOST_POINTS = 600
 PRECISION = 1e-16  # a change of exactly zero has no place on a logarithmic axis
@@ -58,5 +58,6 @@ class PageRankPlots(Plots):
         middle = sqrt(points["in_degree"].to_numpy().max())
         for node, rank, links in notable.unique("node", maintain_order=True).select("node", "rank", "in_degree").rows():
             offset, side = (-6, "right") if links > middle else (6, "left")
+            plot.plot(links, rank, "o", color=ORANGE, markersize=5)
             plot.annotate(label(node), (links, rank), (offset, 0), textcoords="offset points", ha=side, va="center")
         return chart

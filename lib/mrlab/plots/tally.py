@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
+from matplotlib.axes import Axes
 
 from mrlab.plots.chart import Chart, axes, blank, styled, whole_numbers
 
@@ -55,12 +56,9 @@ def distribution(title: str, counts: pl.DataFrame, x: str, things: str) -> Chart
         return blank(title)
     chart = Chart(title, 3.0)
     if values[-1] <= 30:
-        plot = axes(chart, x, things)
-        plot.bar(values, total, width=0.8)
+        plot = counted_bars(chart, x, things, values, total, width=0.8)
         plot.set_xlim(0.3, max(values[-1], 5) + 0.7)
-        plot.grid(False, axis="x")
         whole_numbers(plot.xaxis)
-        whole_numbers(plot.yaxis)
     else:
         shown = spread_out(len(values))
         plot = axes(chart, x, things, log="xy")
@@ -80,3 +78,14 @@ def histogram(title: str, counts: pl.DataFrame, x: str, things: str) -> Chart:
     plot.grid(False, axis="x")
     whole_numbers(plot.yaxis)
     return chart
+
+
+def counted_bars(chart: Chart, x: str, things: str, places: np.ndarray, counts: np.ndarray, width: float) -> Axes:
+    """Upright bars, on a logarithmic scale where the rare ones would otherwise vanish."""
+    is_steep = counts.max() > 100 * counts[counts > 0].min()
+    plot = axes(chart, x, things, log="y" if is_steep else "")
+    plot.bar(places, counts, width)
+    plot.grid(False, axis="x")
+    if not is_steep:
+        whole_numbers(plot.yaxis)
+    return plot

@@ -18,7 +18,8 @@ from mrlab.plots.chart import AMBER, BLUE, COLOURS, GREY, INK, MARKERS, Chart, l
 def overview(times: pd.DataFrame) -> Chart:
     """A bar for every cell, grouped by job and dataset."""
     looks, rows = _looks(times), times.drop_duplicates("series")
-    chart = Chart("Seconds for each job: shorter is faster", 1.3 + len(rows) * max(0.42, 0.12 + 0.19 * len(looks)))
+    subject = label(rows["job"].iloc[0]) if rows["job"].nunique() == 1 else "each job"
+    chart = Chart(f"Seconds for {subject}: shorter is faster", 1.3 + len(rows) * max(0.42, 0.12 + 0.19 * len(looks)))
     plot = chart.subplots()
     thickness = 0.8 / len(looks)
     place = {series: position for position, series in enumerate(rows["series"])}
@@ -30,9 +31,12 @@ def overview(times: pd.DataFrame) -> Chart:
             y, cells["median"], thickness, xerr=_spread(cells), color=colour, error_kw=whiskers, label=size
         )
         plot.bar_label(
-            bars, [f"{value:.{3 if value < 0.1 else 2}f}" for value in cells["median"]], padding=4, fontsize=8.5
+            bars,
+            [f"{value:.{3 if value < 0.1 else 2 if value < 10 else 1}f}" for value in cells["median"]],
+            padding=4,
+            fontsize=8.5,
         )
-    plot.set_yticks(range(len(rows)), [_name(row) for _, row in rows.iterrows()], fontsize=9)
+    plot.set_yticks(range(len(rows)), [_name(row, times) for _, row in rows.iterrows()], fontsize=9)
     plot.tick_params(axis="y", length=0)
     plot.set(xlabel="seconds: the median, and the range of the repeats", xlim=(0, 1.14 * times["slowest"].max()))
     plot.set_ylim(len(rows) - 0.5, -0.5)
@@ -55,7 +59,7 @@ def against_cluster_size(times: pd.DataFrame, runner: str) -> Chart:
             plot.axhline(alone, linestyle="--", color=GREY, linewidth=1.2, label="one local worker", clip_on=False)
         plot.set(xticks=sizes, ylim=(0, 1.15 * cells["slowest"].max()))
         plot.margins(x=0.15)
-        plot.set_title(_name(cells.iloc[0], 20), fontsize=9, fontweight="normal")
+        plot.set_title(_name(cells.iloc[0], times, 20), fontsize=9, fontweight="normal")
         plot.set_xlabel("nodes" if runner == "hadoop" else "workers", fontsize=9, labelpad=0)
     chart.supylabel("seconds", fontsize=10)
     _legend(chart)
@@ -126,7 +130,9 @@ def _spread(cells: pd.DataFrame) -> list[pd.Series]:
     return [cells["median"] - cells["fastest"], cells["slowest"] - cells["median"]]
 
 
-def _name(row: pd.Series, width: int = 30) -> str:
+def _name(row: pd.Series, times: pd.DataFrame, width: int = 30) -> str:
+    if row["dataset"] and times["job"].nunique() == 1:
+        return label(row["dataset"])
     return f"{fill(label(row['job'], 2 * width), width)}\n{label(row['dataset'], max(width, 26))}".strip()
 
 

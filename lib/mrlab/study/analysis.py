@@ -31,6 +31,7 @@ READING = (
     *("encoding", "header", "separator", "sheet", "documents", "ids", "id_column", "text_column", "strip_gutenberg"),
     *("format", "source_column", "target_column", "list_end", "comments", "quotes"),
 )
+PLACING = ("runner", "cluster_size", "workers", "quiet")
 # What a sample may lack the nodes, users or columns for.
 NAMING = ("users", "personalize", "start", "weighted", "weight_column")
 
@@ -66,7 +67,7 @@ class Analysis:
         choices = self.choices
         size = choices.cluster_size or choices.workers
         where = "Hadoop" if choices.runner == "hadoop" else "the local runner"
-        shown = [setting(name, public(value)) for name, value in self._shaping(self.options).items()]
+        shown = [setting(name, public(value)) for name, value in self.options.items() if name not in PLACING]
         parts.say(
             f"This page runs {self.job} on {self._name}, on {where}",
             f"with {size_label(choices.runner, size)}," if size else "",

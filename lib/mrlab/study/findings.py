@@ -3,6 +3,8 @@
 from mrlab.study.outcome import ALONE, Outcome, Row, SpeedUp
 from mrlab.study.wording import count, duration, listed, tiny
 
+BUSY = 0.4  # of the processors; an idle Hadoop cluster takes less
+
 
 def headline(study: Outcome) -> str:
     """Whether a bigger cluster helped."""
@@ -70,6 +72,25 @@ def failures(study: Outcome) -> str:
         return ""
     total = sum(len(row.runs) for row in study.rows)
     return f"{len(study.unfinished)} of {count(total, 'run')} failed or timed out; the tables below say which and why."
+
+
+def disturbance(study: Outcome) -> str:
+    """A busy machine can make any cluster size look the faster one."""
+    busy = sum(measurement.busy > BUSY for _, _, measurement in study.finished)
+    if not busy:
+        return ""
+    return (
+        f"Other programs kept the machine busy during {busy} of {count(len(study.finished), 'run')}, so these times "
+        f"and the finding may mislead. Measure again when it is quiet, with {study.command} --force."
+    )
+
+
+def uber_mode(study: Outcome) -> str:
+    """Whether Hadoop used more than one container at all."""
+    steps = study.hadoop_steps
+    if len(study.sizes) > 1 and steps and all(step["uber"] == step["rounds"] for step in steps):
+        return "Hadoop ran every step in a single container, so further nodes had no work to take over."
+    return ""
 
 
 def _without_comparison(study: Outcome) -> str:

@@ -20,10 +20,10 @@ ROWS_PER_CHART = 12
 def seconds_table(study: Outcome) -> None:
     """Dataset by cluster size. Each time links to its run."""
     base = study.sizes[0]
-    ratios = {f"speed-up: {place} against {base.size}": place for place in study.sizes[1:]}
+    ratios = {parts.with_note("speed-up", f"{place} against {base.size}"): place for place in study.sizes[1:]}
     lines = [
         {
-            "job": _row_name(row),
+            **_row_name(study, row),
             **{study.name(place): _time_cell(row.runs.get(place)) for place in study.places},
             **{title: _ratio_cell(row, base, place) for title, place in ratios.items()},
             "same answer": {True: "yes", False: Markup("<b>NO</b>"), None: "–"}[row.agreement.agreed],
@@ -39,7 +39,7 @@ def seconds_table(study: Outcome) -> None:
 
 def failures_table(study: Outcome) -> None:
     lines = [
-        {"job": _row_name(row), "on": study.name(run.place), "status": _time_cell(run), "why": run.measurement.error}
+        {**_row_name(study, row), "on": study.name(run.place), "status": _time_cell(run), "why": run.measurement.error}
         for row, run in study.unfinished
     ]
     parts.table(lines, "Runs that did not finish. They are tried again on the next `mrlab report`.")
@@ -55,9 +55,15 @@ def published_table(study: Outcome) -> None:
     for row in study.rows:
         theirs = {name: column.get(row.dataset) for name, column in study.published["seconds"].items()}
         if any(theirs.values()):
-            quoted = {f"published: {name}": f"{seconds:.2f} s" if seconds else "" for name, seconds in theirs.items()}
-            ours = {f"here: {study.name(at)}": _time_cell(row.runs.get(at), spread=False) for at in study.places}
-            lines.append({"job": _row_name(row), **quoted, **ours})
+            quoted = {
+                parts.with_note(name, "published"): f"{seconds:.2f} s" if seconds else ""
+                for name, seconds in theirs.items()
+            }
+            ours = {
+                parts.with_note(study.name(at), "here"): _time_cell(row.runs.get(at), spread=False)
+                for at in study.places
+            }
+            lines.append({**_row_name(study, row), **quoted, **ours})
     parts.table(lines, right=list(lines[0])[1:] if lines else ())
     for paragraph in study.published["explanation"].splitlines():
         parts.say(paragraph)
@@ -106,17 +112,17 @@ def shuffle_table(study: Outcome) -> None:
         if not (measurement and any(measurement.steps)):
             return "–"
         records, size = (sum(step[name] for step in measurement.steps[0]) for name in ("records", "bytes"))
-        return parts.with_note(count(records, "record"), size_text(size))
+        return parts.with_note(f"{records:,}", size_text(size))
 
     lines = [
         {
-            "job": _row_name(row),
+            **_row_name(study, row),
             "input": next((size_text(each.input_bytes) for each in row.finished.values() if each.input_bytes), "–"),
             **{study.name(place): shuffled(row.finished.get(place)) for place in study.places},
         }
         for row in study.rows
     ]
-    caption = "Records and bytes that crossed the shuffle, over all steps. A record is a row of a block."
+    caption = "Records that crossed the shuffle in all steps, and their bytes. A record is a row of a block."
     parts.table(lines, caption, right=list(lines[0])[1:])
 
 
@@ -128,10 +134,8 @@ def setup(study: Outcome) -> None:
         for name, value in (found | {study.name(place): _place(place, measurement)}).items():
             facts.setdefault(name, {})[value] = None
     parts.facts({name: "; or ".join(values) for name, values in facts.items()})
-    steps = [step for _, _, measurement in study.finished for repeat in measurement.steps for step in repeat]
-    if uber := sum(step["uber"] for step in steps):
-        on_hadoop = [each for _, at, each in study.finished if at.runner == "hadoop"]
-        total = sum(step["rounds"] for each in on_hadoop for repeat in each.steps for step in repeat)
+    if uber := sum(step["uber"] for step in study.hadoop_steps):
+        total = sum(step["rounds"] for step in study.hadoop_steps)
         parts.say(
             f"{uber} of the {count(total, 'timed Hadoop step')} ran in uber mode: YARN started one container, and "
             "all tasks of the step ran in it, one after another. That saves seconds on a small input, and leaves "
@@ -159,9 +163,10 @@ def method(study: Outcome) -> None:
         )
 
 
-def _row_name(row: Row) -> Markup:
-    main = Markup("<b>{}</b> {}").format(row.notebook, row.dataset)
-    return parts.with_note(main, row.parameters)
+def _row_name(study: Outcome, row: Row) -> dict[str, str]:
+    if study.has_one_job:
+        return {f"{row.job} on": row.dataset}
+    return {"job": parts.with_note(Markup("<b>{}</b> {}").format(row.notebook, row.dataset), row.parameters)}
 
 
 def _time_cell(run: Run | None, spread: bool = True) -> str:

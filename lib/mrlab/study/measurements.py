@@ -31,6 +31,8 @@ class Measurement:
     """The L1 distance allowed between two PageRank answers, whose ranks lie beside this file."""
     drift: float = 0.0
     """The largest such distance between this cell's repeats."""
+    busy: float = 0.0
+    """The share of the processors that was in use both just before the cell and just after it."""
     machine: dict[str, str] = field(default_factory=dict)
     cluster: dict[str, Any] = field(default_factory=dict)
 

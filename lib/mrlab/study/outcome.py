@@ -154,6 +154,16 @@ class Outcome:
         return [(row, run) for row in self.rows for run in row.runs.values() if run.place not in row.finished]
 
     @property
+    def hadoop_steps(self) -> list[dict[str, Any]]:
+        measured = [measurement for _, place, measurement in self.finished if place.runner == "hadoop"]
+        return [step for measurement in measured for repeat in measurement.steps for step in repeat]
+
+    @property
+    def has_one_job(self) -> bool:
+        """Then its datasets are enough to tell the rows apart."""
+        return len({row.job for row in self.rows}) == 1 and all(row.dataset for row in self.rows)
+
+    @property
     def differing(self) -> list[Row]:
         return [row for row in self.rows if row.agreement.agreed is False]
 

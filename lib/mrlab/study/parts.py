@@ -14,7 +14,7 @@ from mrlab.textbook import Step
 # Without these classes, JupyterLab would typeset a name such as `$a_$ b` as a formula.
 BLOCK = Markup('<div class="mrlab tex2jax_ignore mathjax_ignore">{}</div>')
 IDS = ("a", "b", "document", "user", "recommended", "node", "source", "target", "group")  # 1234 is not 1,234
-RECORD = Markup('<code style="display:inline-block;margin:0 .3em .25em 0">{}</code>')
+RECORD = Markup('<code style="display:inline-block;margin:0 .4em .3em 0;border:1px solid #8885">{}</code>')
 
 
 def show(html: Markup, text: str) -> None:
@@ -51,20 +51,15 @@ def code(text: str) -> None:
 
 def table(data: pd.DataFrame | Sequence[Mapping[str, Any]], caption: str = "", right: Iterable[str] = ()) -> None:
     """A small table, from a DataFrame or a list of rows. Numbers, and the columns in `right`, are set flush right."""
-    # As objects, cells keep their class; a column of strings would turn a link back into plain text.
-    frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data, dtype=object)
-    if frame.empty:
+    # Rows do not pass through pandas, which would turn a link back into plain text.
+    lines = data.to_dict("records") if isinstance(data, pd.DataFrame) else data
+    if not lines:
         return
-    numeric = [pd.api.types.is_numeric_dtype(frame[name]) for name in frame.columns]
-    flush = [is_number or name in right for name, is_number in zip(frame.columns, numeric, strict=True)]
-    numeric = [is_number and name not in IDS for name, is_number in zip(frame.columns, numeric, strict=True)]
-    rows = [
-        [_number(value) if is_number else value for value, is_number in zip(row, numeric, strict=True)]
-        for row in frame.itertuples(index=False)
-    ]
-    head = Markup("<thead>{}</thead>").format(_row(frame.columns, flush, "th"))
-    text = "\n".join("\t".join(escape(value).striptags() for value in row) for row in [frame.columns, *rows])
-    _table(caption, head, [_row(row, flush) for row in rows], text)
+    names = list(lines[0])
+    flush = [name in right or isinstance(lines[0][name], Real) for name in names]
+    rows = [[line[name] if name in IDS else _number(line[name]) for name in names] for line in lines]
+    text = "\n".join("\t".join(escape(value).striptags() for value in row) for row in [names, *rows])
+    _table(caption, Markup("<thead>{}</thead>").format(_row(names, flush, "th")), [_row(r, flush) for r in rows], text)
 
 
 def facts(pairs: Mapping[str, Any], caption: str = "") -> None:
@@ -78,7 +73,10 @@ def records(steps: Iterable[Step], limit: int = 14) -> None:
     """What each mapper, combiner and reducer of a textbook job emitted."""
 
     def chips(pairs: Sequence[tuple]) -> Markup:
-        shown = Markup().join(RECORD.format(f"{_record(key)} → {_record(value)}") for key, value in pairs[:limit])
+        shown = Markup().join(
+            RECORD.format(f"{_record(tuple(key) if isinstance(key, list) else key)} → {_record(value)}")
+            for key, value in pairs[:limit]
+        )
         return shown + (f"and {len(pairs) - limit} more" if len(pairs) > limit else "")
 
     def name(step: Step) -> Markup:
@@ -98,8 +96,13 @@ def with_note(main: str, note: str) -> Markup:
 
 
 def _table(caption: str, head: Markup, rows: list[Markup], text: str) -> None:
-    title = Markup("<caption>{}</caption>").format(caption) if caption else ""
-    show(Markup("<table>{}{}<tbody>{}</tbody></table>").format(title, head, Markup().join(rows)), text)
+    title = Markup('<p class="caption">{}</p>').format(caption) if caption else ""
+    show(
+        Markup('{}<div class="scrolls"><table>{}<tbody>{}</tbody></table></div>').format(
+            title, head, Markup().join(rows)
+        ),
+        text,
+    )
 
 
 def _row(values: Iterable[Any], flush_right: Sequence[bool], tag: str = "td") -> Markup:
@@ -111,14 +114,16 @@ def _row(values: Iterable[Any], flush_right: Sequence[bool], tag: str = "td") ->
     return Markup("<tr>{}</tr>").format(Markup().join(cells))
 
 
-def _number(value: Any) -> str:
+def _number(value: Any) -> Any:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return value
     if pd.isna(value):
         return ""
-    if isinstance(value, Integral) and not isinstance(value, bool):
-        return f"{value:,}"
-    if isinstance(value, Real) and not isinstance(value, bool):
-        return f"{value:,.0f}" if abs(float(value)) >= 1000 else f"{value:#.4g}" if value else "0"
-    return str(value)
+    return f"{value:,}" if isinstance(value, Integral) else _decimal(float(value))
+
+
+def _decimal(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 or not value else f"{value:#.4g}"
 
 
 def _record(value: Any) -> str:

@@ -29,7 +29,7 @@ def other_runs(result: PageRankResult) -> dict[str, list[float]]:
         reached = [number for number, change in enumerate(changes, start=1) if change < options.tolerance]
         runs["plain power iteration"] = list(changes[: min(reached, default=None)])
     if options.damping < 1 and options.partitions != 3 and affordable >= 20:
-        split = mrlab.pagerank(result.source, **same | {"partitions": 3, "tolerance": options.tolerance})
+        split = mrlab.pagerank(result.source, None, **same | {"partitions": 3, "tolerance": options.tolerance})
         runs["the fast job in three partitions"] = list(split.changes)
     return runs
 

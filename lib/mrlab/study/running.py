@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+import psutil
 from markupsafe import Markup
 
 from mrlab.scratch import Scratch
@@ -27,6 +28,7 @@ THREAD_POOLS = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS",
 def run_cell(study: Study, cell: Cell, known: Measurement) -> Measurement:
     """`known` is what the study knows beforehand. The measurement returned has the error in full."""
     folder, censor = Folder(study.folder), Censor(study)
+    busy_before = _busy()
     with Scratch() as scratch:
         file = scratch.path / "measurement.json"
         execution, timed = _repeat(study, cell, file)
@@ -37,6 +39,7 @@ def run_cell(study: Study, cell: Cell, known: Measurement) -> Measurement:
         fingerprint=known.fingerprint,
         input_bytes=known.input_bytes,
         cluster=known.cluster,
+        busy=min(busy_before, _busy()),
         machine=provenance.describe_machine(),
         measured_at=datetime.now(UTC).isoformat(timespec="seconds"),
     )
@@ -52,6 +55,10 @@ def store(study: Study, cell: Cell, measurement: Measurement) -> Measurement:
     public = replace(measurement, error=Censor(study).error(measurement.error))
     public.save(Folder(study.folder).file(cell.name, ".json"))
     return measurement
+
+
+def _busy() -> float:
+    return psutil.cpu_percent(interval=0.1) / 100
 
 
 def _repeat(study: Study, cell: Cell, file: Path) -> tuple[Execution, Measurement]:
