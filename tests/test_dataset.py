@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import add
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
+import psutil
 import pytest
 
 from mrlab import Dataset, MrlabError
@@ -114,6 +116,17 @@ def test_take_stops_early():
     assert endless.take(2) == [(0, 0), (1, 1)]
 
 
+def test_one_key_with_many_values_keeps_to_the_memory():
+    def total_and_memory(_, values):
+        memory = psutil.Process().memory_info().rss
+        return sum(values), memory
+
+    many = Dataset.from_pairs([(0, 0)], memory="200MB").flat_map(lambda *_: ((0, n) for n in range(4_000_000)))
+    [(total, memory)] = many.reduce(total_and_memory).collect()
+    assert total == sum(range(4_000_000))
+    assert memory < 130e6  # as a list, the values alone take 160 MB
+
+
 def test_outer_joins_and_a_long_right_side():
     left, right = Dataset.from_pairs([("a", 1), ("a", 2), ("b", 3)], workers=1), [("a", n) for n in range(2500)]
     expected = [("a", (a, b)) for a in (1, 2) for _, b in right] + [("b", (3, None))]
@@ -140,8 +153,10 @@ def test_text_is_read_when_a_result_is_asked_for(tmp_path):
     (tmp_path / "c.txt").write_text("ünï\nx", encoding="utf-16")
     lines = Dataset.read_text(tmp_path)
     (tmp_path / "a.txt").write_text("much newer")
-    assert [line for _, line in lines] == ["much newer", "ünï", "x"]
-    assert lines.steps.counters[0] == {"mrlab": {"files left out as not text": 1}}
+    with pytest.warns(UserWarning, match="files left out as not text: 1"):
+        assert [line for _, line in lines] == ["much newer", "ünï", "x"]
+    with pytest.raises(MrlabError, match=r"b\.png: not text"):
+        Dataset.read_text(tmp_path / "b.png").count()
 
 
 def test_classes_from_a_notebook_as_keys_and_values():
@@ -155,6 +170,23 @@ def test_classes_from_a_notebook_as_keys_and_values():
     summed = Dataset.from_pairs(pairs * 10).reduce_by_key(lambda a, b: Point(a.x + b.x, a.y + b.y)).collect()
     assert len(summed) == 2 and (Tag(None), (40, 60)) in summed and ([1], (0, 20)) in summed
     assert {type(value) for _, value in summed} == {Point}
+
+
+def test_records_do_not_carry_their_class_and_leave_it_as_it_was(tmp_path):
+    table = list(range(100_000))
+
+    class Entry(NamedTuple):
+        number: int
+
+        def look_up(self):
+            return table[self.number]
+
+    method = Entry.look_up
+    entries = Dataset.from_pairs([(n, [Entry(n)]) for n in range(200)], workers=1).reduce_by_key(add).cache()
+    assert sorted(entry.look_up() for _, [entry] in entries) == table[:200]
+    assert Entry.look_up is method and entries.steps.bytes[0] < 50_000
+    entries.save(tmp_path)
+    assert dict(Dataset.load(tmp_path))[7] == [(7,)]
 
 
 def test_pandas_in_and_out():

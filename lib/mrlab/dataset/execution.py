@@ -1,5 +1,6 @@
 """Runs a plan's stages, and reads what they wrote."""
 
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, count, groupby
@@ -9,11 +10,13 @@ from mrlab.dataset import blocks
 from mrlab.dataset.operations import Pair
 from mrlab.dataset.plan import Stage, Stored, new_origin
 from mrlab.dataset.saving import Destination, check_free
-from mrlab.dataset.sources import Source, read_block
+from mrlab.dataset.sources import InMemory, Source, read_block
 from mrlab.formats.storage import DISK, InputFile, is_hdfs, whole_folder
 from mrlab.options import RunOptions
+from mrlab.runners.context import StepCost
 from mrlab.runners.records.runner import fetched, open_runner, part_bytes, part_lines
-from mrlab.runners.records.shipping import pack
+from mrlab.runners.records.shipping import Classes, noting_classes, pack
+from mrlab.runners.records.text import LEFT_OUT
 from mrlab.scratch import Scratch
 
 if TYPE_CHECKING:
@@ -26,9 +29,7 @@ class Execution:
     """One result's run. Afterwards its files remain only as long as a Stored refers to them."""
 
     def __init__(self, options: RunOptions, stages: list[Stage]) -> None:
-        for operation in (operation for stage in stages for operation in stage.operations):
-            pack(operation, str(operation))
-        self.stages = stages
+        self.stages, self._classes = stages, _classes_used(stages)
         self.runner = open_runner(options)
         self._origins: dict[Source, bytes] = {}
         self._outputs: dict[Stage, Stored] = {}
@@ -46,11 +47,12 @@ class Execution:
         for stage in self.stages:
             given = list(dict.fromkeys(branch.input for branch in stage.branches))
             inputs = [self._outputs[item] if isinstance(item, Stage) else item for item in given]
-            program = self._program(stage, notes_writables and stage is self.stages[-1])
+            program = self._program(self._job(stage, notes_writables and stage is self.stages[-1]))
             files = [file for item in inputs for file in self._files(item)]
             parts = self.runner.run(program, files, sum(item.size for item in inputs))
             self.runner.steps[-1].step = stage.name
-            stored = self._outputs[stage] = Stored(stage.origin, parts, self.runner)
+            _warn_of_binary_files(self.runner.steps[-1])
+            stored = self._outputs[stage] = Stored(stage.origin, parts, self.runner, self._classes)
             if stage.fills:
                 stage.fills.stored = stored
             for item in given:
@@ -65,7 +67,7 @@ class Execution:
         with whole_folder(location) as folder:
             destination = Destination.noted(folder, self.runner.steps[-1].counters)
             if is_hdfs(location) or not is_hdfs(self.runner.folder):
-                self.runner.run(_program(partial(SaveJob, destination)), stored.parts, stored.size)
+                self.runner.run(self._program(partial(SaveJob, destination)), stored.parts, stored.size)
                 self.runner.steps[-1].step = "save"
             else:  # a cluster's tasks cannot reach this disk
                 for part in stored.parts:
@@ -73,7 +75,7 @@ class Execution:
             destination.finish()
             check_free(location, overwrite)
 
-    def _program(self, stage: Stage, notes_writables: bool) -> "Program":
+    def _job(self, stage: Stage, notes_writables: bool) -> partial:
         from mrlab.dataset.job import Route, StageJob, Work
 
         routes = [
@@ -83,9 +85,13 @@ class Execution:
             for given, operations in stage.branches
         ]
         buckets = min(max(self.runner.options.partitions or 0, FEWEST_BUCKETS), MOST_BUCKETS)
-        return _program(
-            partial(StageJob, Work(stage.origin, routes, stage.shuffle, stage.after, buckets, notes_writables))
-        )
+        return partial(StageJob, Work(stage.origin, routes, stage.shuffle, stage.after, buckets, notes_writables))
+
+    def _program(self, job: partial) -> "Program":
+        from mrlab.dataset.job import build_in_task
+        from mrlab.runners.records.program import Program
+
+        return Program.of(partial(build_in_task, self._classes, job), job([]))
 
     def _files(self, given: Source | Stored) -> list[InputFile]:
         if isinstance(given, Stored):
@@ -100,10 +106,22 @@ class Execution:
         ]
 
 
-def _program(builder: partial) -> "Program":
-    from mrlab.runners.records.program import Program
+def _classes_used(stages: list[Stage]) -> Classes:
+    """Finding them also refuses any function that cannot be shipped."""
+    classes: Classes = {}
+    with noting_classes(classes):
+        for stage in stages:
+            for operation in stage.operations:
+                pack(operation, str(operation))
+            for given, _ in stage.branches:
+                classes |= given.classes if isinstance(given, InMemory | Stored) else {}
+    return classes
 
-    return Program.of(builder, builder([]))
+
+def _warn_of_binary_files(cost: StepCost) -> None:
+    group, name = LEFT_OUT
+    if files := cost.counters.get(group, {}).get(name):
+        warnings.warn(f"read_text: {name}: {files}", stacklevel=1)
 
 
 def read_stored(stored: Stored) -> Iterator[Pair]:

@@ -1,6 +1,6 @@
 """The MRJobs that a Dataset compiles to."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from mrjob.compat import jobconf_from_env
@@ -13,6 +13,7 @@ from mrlab.dataset.operations import Operation, Pair, Shuffle, applied
 from mrlab.dataset.saving import Destination, noting_writables
 from mrlab.dataset.shuffle import Gather, Scatter
 from mrlab.dataset.sources import Read
+from mrlab.runners.records.shipping import Classes, adopt_classes
 from mrlab.runners.records.task import MEMORY_SETTING
 
 Records = Iterator[tuple[bytes, bytes]]
@@ -97,6 +98,11 @@ class SaveJob(MRJob):
     def map_pairs(self, pairs: Iterable[tuple[bytes, bytes]], step_num: int = 0) -> Iterable[Any]:
         self.destination.write_part(value for _, value in pairs)
         return ()
+
+
+def build_in_task(classes: Classes, job: Callable[[list[str]], MRJob], args: list[str]) -> MRJob:
+    adopt_classes(classes)
+    return job(args)
 
 
 def _bucket_key(bucket: int) -> bytes:

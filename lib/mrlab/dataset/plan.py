@@ -10,6 +10,7 @@ from mrlab.dataset.operations import Fold, Operation, Relabel, Shuffle
 from mrlab.dataset.sources import Source
 from mrlab.formats.storage import InputFile
 from mrlab.runners.records.runner import RecordRunner
+from mrlab.runners.records.shipping import Classes
 
 _serial = count()
 
@@ -25,6 +26,7 @@ class Stored:
     origin: bytes
     parts: list[InputFile]
     runner: RecordRunner
+    classes: Classes
     name: str = "cache"
 
     @property

@@ -17,7 +17,8 @@ from mrlab.formats.splits import Split, plan_splits
 from mrlab.formats.storage import InputFile, filesystem
 from mrlab.formats.streams import open_stored, read_chunks
 from mrlab.runners.records.runner import RecordRunner
-from mrlab.runners.records.text import Count, input_size, text_chunks
+from mrlab.runners.records.shipping import Classes
+from mrlab.runners.records.text import Count, input_size, require_text, text_chunks
 
 Read = Callable[[bytes, Count], Iterable[Pair]]
 
@@ -44,6 +45,7 @@ def read_block(block: bytes, _: Count) -> Iterable[Pair]:
 class InMemory:
     name: str
     blocks: list[bytes]
+    classes: Classes
 
     @property
     def size(self) -> int:
@@ -74,8 +76,10 @@ class Files:
         return partial(_read_split, _lines if self.is_text else _records)
 
     def shares(self, runner: RecordRunner) -> Iterable[Sequence[bytes]]:
-        files = runner.stage([self._as_it_is_now(file) for file in self.found.files])
-        pieces = [Piece.whole(file, self.encoding) for file in files]
+        files = [self._as_it_is_now(file) for file in self.found.files]
+        if self.is_text:
+            require_text(files, self.encoding)
+        pieces = [Piece.whole(file, self.encoding) for file in runner.stage(files)]
         size = runner.split_size(self.size)
         splits = plan_splits(pieces, size) if self.is_text else plan_splits(pieces, size, lambda piece: piece)
         return [[json.dumps(split).encode()] for split in splits]

@@ -15,6 +15,7 @@ from mrlab.formats.sources import find_files
 from mrlab.formats.storage import base_name, is_hdfs
 from mrlab.locate import locate
 from mrlab.runners.records.faults import brief
+from mrlab.runners.records.shipping import Classes, noting_classes
 
 Location = str | os.PathLike[str]
 Types = tuple[Any, Any]
@@ -45,7 +46,9 @@ def in_memory(name: str, pairs: Iterable[Any]) -> tuple[InMemory, Types]:
             seen.add((type(key), type(value)))
             yield key, value
 
-    return InMemory(name, list(to_blocks(checked()))), column_types(seen)
+    classes: Classes = {}
+    with noting_classes(classes):
+        return InMemory(name, list(to_blocks(checked())), classes), column_types(seen)
 
 
 def absolute(location: Location) -> str:

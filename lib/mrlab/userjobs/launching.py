@@ -20,7 +20,7 @@ from mrlab.outputs import OutputGuard
 from mrlab.runners.records.faults import blame
 from mrlab.runners.records.program import Program
 from mrlab.runners.records.runner import RecordRunner, part_lines
-from mrlab.runners.records.text import input_size, whole_pieces
+from mrlab.runners.records.text import input_size, require_text, whole_pieces
 from mrlab.textbook.solving import JOBS, job_class
 from mrlab.userjobs.scripts import Script
 
@@ -51,6 +51,8 @@ class Launch:
             self.program, self.encoding = Program.of(self.builder, self._build(more)), "utf-8"
         else:
             self.found = locate(sources)
+            if not self.program.steps[0].reads_files:
+                require_text(self.found.files, self.encoding)
         own_files = [self.job.mr_job_script(), *(file.path for file in self.program.side_files)]
         self.guard = OutputGuard([*paths, *own_files], self.found.files)
 

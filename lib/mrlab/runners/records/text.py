@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from operator import length_hint
 from pathlib import Path
 
-from mrlab.formats.lines import CHUNK, Lines, NotTextError, Piece, true_line
+from mrlab.formats.lines import CHUNK, Lines, NotTextError, Piece, read_head, true_line
 from mrlab.formats.splits import OPENING_COST, content_size
 from mrlab.formats.storage import InputFile, base_name, is_hdfs
 from mrlab.formats.streams import COMPRESSED_SUFFIX, is_compressed, read_chunks
@@ -18,6 +18,17 @@ Count = Callable[[str, str], None]
 def input_size(files: Sequence[InputFile]) -> int:
     """As `plan_splits` counts it, so that a share of this size gives no small split at the end."""
     return sum(content_size(file) + OPENING_COST for file in files)
+
+
+def require_text(files: Sequence[InputFile], encoding: str | None) -> None:
+    """Binary files are left out from among text files, but are an error by themselves."""
+    for file in files:
+        try:
+            read_head(file, encoding)
+            return
+        except NotTextError:
+            if file is files[-1]:
+                raise
 
 
 def whole_pieces(files: Sequence[InputFile], staged: Sequence[InputFile], encoding: str | None) -> list[Piece]:

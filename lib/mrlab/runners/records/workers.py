@@ -39,7 +39,7 @@ class Workers:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env={**ENVIRONMENT, **os.environ},
-                start_new_session=True,  # Ctrl-C is for the driver alone
+                process_group=0,  # Ctrl-C is for the driver alone
             )
             self._processes.append(process)
             _send(process.stdin, [os.path.abspath(path) for path in sys.path])  # noqa: PTH100
