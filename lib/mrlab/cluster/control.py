@@ -112,6 +112,9 @@ def _lock_use(folder: Path, alone: bool) -> Iterator[None]:
 def _stop(folder: Path) -> None:
     roles.stop_all(folder)
     remove_alias(folder)
+    # Without its addresses, nothing is sent to whatever takes these ports next.
+    for settings in own_site().conf.glob("*-site.xml"):
+        settings.unlink()
     for working_files in folder.glob("run/node-*/local"):
         shutil.rmtree(working_files, ignore_errors=True)
 

@@ -153,6 +153,8 @@ class WebHdfs(InsecureClient):
                 return action()
             except (HdfsError, *NETWORK_ERRORS) as error:
                 problem, passing = self._explain(path, error)
+            except KeyError as error:  # the `hdfs` package, on an answer that is not WebHDFS's
+                raise MrlabError(f"{self.url} answered without {error}; check that it is the NameNode") from None
             deadline = deadline or time.monotonic() + RETRY_SECONDS
             if not passing or time.monotonic() > deadline:
                 raise problem

@@ -5,6 +5,7 @@
 """
 
 import hashlib
+import sys
 import time
 import uuid
 from contextlib import suppress
@@ -57,8 +58,14 @@ class Workspace:
 
     def kill_applications(self) -> None:
         self._has_killed = True
-        with suppress(Unreachable):
-            self.yarn.kill(self.name)
+        self._kill(self.name)
+
+    def _kill(self, tag: str) -> None:
+        """A failure is only mentioned: it must not hide the error that ended the run."""
+        try:
+            self.yarn.kill(tag)
+        except MrlabError as error:
+            print(f"mrlab: a YARN application tagged {tag} may still run: {error}", file=sys.stderr)
 
     def close(self) -> None:
         """A lock file that stays tells the next run to clean up: a killed task may still write a last file."""
@@ -76,7 +83,7 @@ class Workspace:
         for path in self._locks.iterdir():
             try:
                 with FileLock(path, timeout=0):
-                    self.yarn.kill(path.name)
+                    self._kill(path.name)
                     self.client.remove(f"{self.root}/work/{path.name}")
                     path.unlink(missing_ok=True)
             except Timeout:
