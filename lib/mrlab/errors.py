@@ -4,15 +4,17 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 
-class MrlabError(ValueError):
-    """One line: where, the cause and the remedy. The command prints it and exits with status 2."""
-
+class ExplainedError(Exception):
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback."""
         return [f"{type(self).__name__}: {self}"]
 
 
-class TaskError(RuntimeError):
+class MrlabError(ExplainedError, ValueError):
+    """One line: where, the cause and the remedy. The command prints it and exits with status 2."""
+
+
+class TaskError(ExplainedError, RuntimeError):
     """Code failed inside a task. The message holds that code's own traceback; the command exits with status 1."""
 
 

@@ -3,14 +3,13 @@
 import argparse
 import io
 import os
-import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from typing import NoReturn
 
 from mrlab import __version__
+from mrlab.cli import cluster, datasets, init, jobs, report, run
 from mrlab.errors import MrlabError, TaskError
 
 
@@ -23,8 +22,8 @@ def build_parser() -> Parser:
     parser = Parser(prog="mrlab", description="MapReduce jobs for text and graphs, on a laptop or on Hadoop.")
     parser.add_argument("--version", action="version", version=f"mrlab {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in pkgutil.iter_modules(__path__):
-        import_module(f"mrlab.cli.{module.name}").add_commands(commands)
+    for module in (jobs, run, report, datasets, cluster, init):
+        module.add_commands(commands)
     return parser
 
 
@@ -32,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files go, as on Ctrl-C
     try:
         parser = build_parser()
         arguments, extra = parser.parse_known_args(argv)

@@ -70,6 +70,11 @@ def run_job(arguments: argparse.Namespace) -> None:
     gc.freeze()
     gc.enable()
     result = job(arguments.inputs, output, **given)
+    show(result, output)
+
+
+def show(result: Any, output: str | None) -> None:
+    """Without an output file, a terminal gets the first rows and a pipe all of them. The summary goes to stderr."""
     if output is None and sys.stdout.isatty():
         print(result.preview())
     elif output is None:

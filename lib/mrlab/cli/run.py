@@ -1,11 +1,10 @@
 """`mrlab run`."""
 
 import argparse
-import sys
 from typing import Any
 
 import mrlab
-from mrlab.cli.jobs import PURPOSES, add_options, given_options
+from mrlab.cli.jobs import PURPOSES, add_options, given_options, show
 from mrlab.options import RunOptions
 
 
@@ -35,9 +34,4 @@ def run_job(arguments: argparse.Namespace) -> None:
     output = None if arguments.output == "-" else arguments.output
     options = given_options(arguments, RunOptions)
     result = mrlab.run(arguments.job, (), arguments.extra, output, arguments.keep_steps, **options)
-    if output is None and sys.stdout.isatty():
-        print(result.preview())
-    elif output is None:
-        result.write(sys.stdout.buffer)
-    if not result.options.quiet:
-        print(result.describe(), file=sys.stderr)
+    show(result, output)

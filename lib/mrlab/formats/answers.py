@@ -3,7 +3,6 @@
 import io
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, BinaryIO
 
 import polars as pl
@@ -13,7 +12,7 @@ from mrlab.errors import MrlabError, excerpt
 from mrlab.formats import cells
 from mrlab.formats.blocks import Block
 from mrlab.formats.labels import IdKind, Labels
-from mrlab.formats.runs import ID, Layout, merge, to_frame
+from mrlab.formats.runs import ID, Layout, merge
 from mrlab.formats.storage import base_name, is_hdfs
 
 FORMATS = (".txt", ".csv", ".tsv", ".parquet")
@@ -49,9 +48,8 @@ class Answer:
         return min(rows, self.limit or rows)
 
     def _merged(self, with_lists: bool = False) -> Iterator[pl.DataFrame]:
-        convert = partial(to_frame, layout=self.layout, kind=self.kind, with_lists=with_lists)
         left = self.limit
-        for frame in merge([self.read(run["run"]) for run in self.runs], convert, len(self.layout.order)):
+        for frame in merge([self.read(run["run"]) for run in self.runs], self.layout, self.kind, with_lists):
             yield frame[:left]
             if left is not None and (left := left - len(frame)) <= 0:
                 return

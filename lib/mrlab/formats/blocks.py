@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -75,45 +75,42 @@ class Block:
         return self.scatter(self[name].partitions(count), count)
 
     def encode(self) -> bytes:
-        """A line of JSON, then an Arrow IPC table of one row, with each column as a list."""
-        parts = {f"{name}{part}": series.implode() for name, c in self.columns.items() for part, series in _parts(c)}
-        encoded = io.BytesIO()
-        encoded.write(json.dumps([self.tag, self.facts, list(self.columns)]).encode() + b"\n")
-        if parts:
-            table = io.BytesIO()
-            pl.DataFrame(parts).write_ipc(table, compat_level=pl.CompatLevel.oldest())
-            encoded.write(table.getbuffer())
-        return encoded.getvalue()
+        """A line of JSON, then the parts that it lists: numbers as they lie in memory, and names as Arrow IPC."""
+        parts = {f"{name}{part}": data for name, column in self.columns.items() for part, data in _parts(column)}
+        shapes = {name: (data.dtype.str, data.nbytes) for name, data in parts.items()}
+        header = json.dumps([self.tag, self.facts, list(self.columns), shapes])
+        return b"".join([header.encode(), b"\n", *(np.ascontiguousarray(data).data for data in parts.values())])
 
     @classmethod
     def decode(cls, encoded: bytes) -> "Block":
-        header, _, table = encoded.partition(b"\n")
-        tag, facts, names = json.loads(header)
-        parts = {column.name: column[0] for column in pl.read_ipc(io.BytesIO(table))} if names else {}
+        position = encoded.index(b"\n") + 1
+        tag, facts, names, shapes = json.loads(encoded[:position])
+        parts = {}
+        for name, (dtype, size) in shapes.items():
+            parts[name] = np.frombuffer(memoryview(encoded)[position : (position := position + size)], dtype).copy()
         return cls(tag, facts, **{name: _from_parts(name, parts) for name in names})
 
 
-def _parts(column: Column) -> Iterator[tuple[str, pl.Series]]:
+def _parts(column: Column) -> Iterator[tuple[str, Array]]:
     if isinstance(column, Lists):
-        yield ".lengths", pl.Series(column.lengths)
+        yield ".lengths", column.lengths
         column = column.flat()
-    if isinstance(column, Labels):
-        column = column.compact()
-        yield ".codes", pl.Series(column.codes)
-        if column.names is not None:
-            yield ".names", column.names
-    else:
-        yield "", pl.Series(column)
+    if not isinstance(column, Labels):
+        yield "", column
+        return
+    column = column.trimmed()
+    yield ".codes", column.codes
+    if column.names is not None:
+        # The oldest layout copies just these strings, where the newest would keep the buffers that they share.
+        column.names.to_frame().write_ipc(names := io.BytesIO(), compat_level=pl.CompatLevel.oldest())
+        yield ".names", np.frombuffer(names.getbuffer(), np.uint8)
 
 
-def _from_parts(name: str, parts: Mapping[str, pl.Series]) -> Column:
-    items: Labels | Array
-    if name in parts:
-        items = parts[name].to_numpy(writable=True)
-    else:
-        items = Labels(parts[f"{name}.codes"].to_numpy(writable=True), parts.get(f"{name}.names"))
-    lengths = parts.get(f"{name}.lengths")
-    return items if lengths is None else Lists.of(lengths.to_numpy(writable=True), items)
+def _from_parts(name: str, parts: Mapping[str, Array]) -> Column:
+    names, lengths = parts.get(f"{name}.names"), parts.get(f"{name}.lengths")
+    texts = None if names is None else pl.read_ipc(names.tobytes()).to_series()
+    items = parts[name] if name in parts else Labels(parts[f"{name}.codes"], texts)
+    return items if lengths is None else Lists.of(lengths, items)
 
 
 def tag_of(role: str, *origin: int) -> str:
@@ -121,16 +118,17 @@ def tag_of(role: str, *origin: int) -> str:
     return ".".join([role, *(f"{number:07}" for number in origin)])
 
 
-def concat(blocks: Sequence[Block], **kinds: IdKind) -> Block:
-    """The rows of all blocks. Label columns are numbered in the order of their kind, text unless named."""
+def concat(parts: Iterable[Block], ids: str | None = None) -> Block:
+    """The rows of all blocks, with names in order: as text, but for the column `ids`, which follows the fact `kind`."""
+    blocks = list(parts)
     columns: dict[str, Column] = {}
     for name, first in blocks[0].columns.items():
-        parts = [block[name] for block in blocks]
+        pieces = [block[name] for block in blocks]
         if isinstance(first, Labels):
-            distinct, codes = number(parts, kinds.get(name, IdKind.TEXT))
+            distinct, codes = number(pieces, IdKind(blocks[0].facts["kind"]) if name == ids else IdKind.TEXT)
             columns[name] = Labels(np.concatenate(list(codes)), distinct.text())
         else:
-            columns[name] = np.concatenate(parts)
+            columns[name] = np.concatenate(pieces)
     return Block(blocks[0].tag, blocks[0].facts, **columns)
 
 

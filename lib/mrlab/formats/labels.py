@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ import polars as pl
 from mrlab.kernels import arrays
 from mrlab.kernels.compile import Array
 
+PLAIN_NUMBER = f"^(?:0|[1-9][0-9]{{0,{arrays.LONGEST_NUMBER - 1}}})$"
 Item = TypeVar("Item")
 
 
@@ -65,6 +67,8 @@ class Labels:
     @classmethod
     def of(cls, values: pl.Series) -> "Labels":
         """From a column without nulls, of any type."""
+        if values.dtype == pl.String and values.head(8).str.contains(PLAIN_NUMBER).all():
+            values = values.cast(pl.Int32) if values.str.contains(PLAIN_NUMBER).all() else values
         if values.dtype.is_integer() and values.is_between(0, 10**arrays.LONGEST_NUMBER - 1).all():
             return cls(_codes(values))
         names = values.unique(maintain_order=True)
@@ -102,6 +106,10 @@ class Labels:
             return Labels(codes.astype(np.int32), self.names.gather(used))
         used, (codes,) = _dense([self.codes], len(self.names))
         return Labels(codes, self.names.gather(used))
+
+    def trimmed(self) -> "Labels":
+        """Compact, if there are more names than rows."""
+        return self.compact() if self.names is not None and len(self.names) > len(self) else self
 
     def distinct(self) -> "Labels":
         """A row per name; all rows where there are no names. `spread` leads back."""
@@ -174,7 +182,7 @@ def _dense(columns: Sequence[Array], size: int) -> tuple[Array, Iterator[Array]]
 
 
 def number(columns: Sequence[Labels], kind: IdKind = IdKind.TEXT) -> tuple[Labels, Iterator[Array]]:
-    """Dense numbers, private to a task: the distinct labels in order, and each column in turn as positions among them."""
+    """Dense numbers, private to a task: the distinct labels in order, and each column as positions among them."""
     if kind == IdKind.INTEGER and all(column.names is None for column in columns):
         size = max((int(column.codes.max(initial=0)) for column in columns), default=0) + 1
         if size <= _roomy(sum(map(len, columns))):
@@ -186,6 +194,17 @@ def number(columns: Sequence[Labels], kind: IdKind = IdKind.TEXT) -> tuple[Label
     ordered = names.unique().to_frame("id").sort(id_order(pl.col("id"), kind)).to_series()
     positions = np.split(_positions(names, ordered), np.cumsum(list(map(len, parts)), dtype=np.int64))
     return Labels.each(ordered), (c.spread(new) for new, c in zip(positions, drain(columns), strict=False))
+
+
+def stack(columns: Sequence[Labels]) -> Labels:
+    """The rows of all columns. Names may repeat, which makes this much quicker than `number`."""
+    if all(column.names is columns[0].names for column in columns):
+        return Labels(np.concatenate([column.codes for column in columns]), columns[0].names)
+    columns = [_named(column) if column.names is None else column.trimmed() for column in columns]
+    names = [column.names for column in columns if column.names is not None]
+    offsets = accumulate(map(len, names), initial=0)
+    codes = [column.codes + offset for column, offset in zip(columns, offsets, strict=False)]
+    return Labels(np.concatenate(codes), pl.concat(names, rechunk=True))
 
 
 def together(first: Labels, second: Labels) -> tuple[Labels, Labels]:

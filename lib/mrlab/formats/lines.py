@@ -12,7 +12,8 @@ from mrlab.errors import MrlabError, at
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import open_stored, read_chunks
 
-WINDOW = 2**20  # the bytes that name an encoding
+WINDOW = 2**20  # a file's head
+EVIDENCE = 2**17  # the bytes that name an encoding, from the start or else from the first that is not ASCII
 CHUNK = 2**21
 LONGEST_LINE = 2**28
 # Unrestricted, the detector misreads short Western files.
@@ -46,7 +47,7 @@ class Piece(NamedTuple):
 
 
 def detect(file: InputFile, window: bytes) -> str:
-    found = chardet.detect(window, max_bytes=WINDOW, include_encodings=ENCODINGS, compat_names=False)
+    found = chardet.detect(window, max_bytes=EVIDENCE, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise NotTextError(f"{file.name}: not text ({found['mime_type']}); save it as text, or give its --encoding")
     if found["encoding"] != "cp1252" and found["confidence"] < LEAST_CONFIDENCE:
@@ -133,7 +134,7 @@ class Lines:
         chunks: Iterable[bytes] = read_chunks(file, max(self.chunk_size, WINDOW), *_bounds(self.piece))
         decoder = None
         for chunk in chain(chunks, [b""]):
-            self.encoding = self.encoding or detect(file, chunk[:WINDOW])
+            self.encoding = self.encoding or detect(file, chunk[:EVIDENCE])
             if self.encoding == "ascii":
                 if chunk.isascii():
                     yield chunk
@@ -156,13 +157,13 @@ def count_lines(chunk: bytes) -> int:
 
 def _late_encoding(file: InputFile) -> str:
     """The encoding of a file with an ASCII head. Every task asks the same bytes, so all of them agree."""
-    windows = read_chunks(file, WINDOW)
+    windows = read_chunks(file, EVIDENCE)
     before = b""
     for window in windows:
         if not window.isascii():
             text = before + window + next(windows, b"")
             first = len(before) + len(window) - len(window.lstrip(bytes(range(128))))
-            return detect(file, text[max(first - 200, 0) :][:WINDOW])
+            return detect(file, text[max(first - 200, 0) :][:EVIDENCE])
         before = window[-200:]
     return "ascii"
 

@@ -1,19 +1,20 @@
 """Sorted runs: how reducers leave an answer, and how it is read back in order without being held whole."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from mrlab.formats.blocks import Block
-from mrlab.formats.labels import IdKind, Labels, Lists, id_order
+from mrlab.formats.blocks import Block, Column
+from mrlab.formats.labels import IdKind, Labels, Lists, id_order, pick, stack
 from mrlab.kernels.arrays import ranges
+from mrlab.kernels.compile import Array
 
 ID = object()  # the type of a column that holds integers if all ids are, else text
-WINDOW = 2**18  # rows that are merged at a time
+WINDOW = 2**19  # rows that are merged at a time
 SMALLEST_BATCH = 2048
 
 
@@ -49,73 +50,108 @@ def _joined(lists: Lists, kind: IdKind) -> pl.Series:
     return pl.Series([""]).new_from_index(0, len(lists)).scatter(texts["row"], texts["id"])
 
 
-def to_frame(batch: Block, layout: Layout, kind: IdKind, with_lists: bool) -> pl.DataFrame:
-    """A batch's columns, then its sort keys."""
-    columns = {}
-    for name, column in batch.columns.items():
-        if isinstance(column, Labels):
-            dtype = pl.Int64 if layout.columns.get(name) is ID and kind == IdKind.INTEGER else pl.String
-            is_cheaper = column.names is not None and len(column.names) < len(column)
-            column = Labels(column.codes, column.names.cast(dtype)) if is_cheaper else column  # type: ignore[union-attr]
-            columns[name] = column.series().cast(dtype)
-        elif not isinstance(column, Lists):
-            columns[name] = pl.Series(column)
-        elif with_lists:
-            columns[name] = _joined(column, kind)
+def _keys(batch: Block, layout: Layout, kind: IdKind) -> dict[str, Column]:
+    """Columns whose values rise in the answer's order."""
+    keys: dict[str, Column] = {}
     for number, name in enumerate(layout.order):
-        key = -columns[name[1:]] if name.startswith("-") else columns[name]
-        is_spelled = layout.columns.get(name) is ID and kind == IdKind.DIGITS
-        columns[f"key{number}"] = pl.select(id_order(pl.lit(key), kind)).to_series() if is_spelled else key
-    return pl.DataFrame(columns)
+        key = -batch[name[1:]] if name.startswith("-") else batch[name]
+        if layout.columns.get(name) is ID and (
+            kind == IdKind.DIGITS or (kind == IdKind.INTEGER) != (key.names is None)
+        ):
+            key = key.trimmed()
+            names = key.distinct().text().to_frame("id").select(id_order(pl.col("id"), kind)).to_series()
+            key = Labels(key.spread(np.arange(len(names), dtype=np.int32)), names)
+        keys[f"key{number}"] = key
+    return keys
+
+
+def _key_at(batch: Block, row: int, keys: list[str]) -> tuple[Any, ...]:
+    def value(key: Any) -> Any:
+        if not isinstance(key, Labels):
+            return key[row]
+        return key.codes[row] if key.names is None else key.names.item(int(key.codes[row]))
+
+    return tuple(value(batch[name]) for name in keys)
 
 
 class _Cursor:
-    """The next rows of a run: at least a batch, while there is one."""
+    """The next rows of a run: at least half a batch, while there are as many."""
 
-    def __init__(self, frames: Iterator[pl.DataFrame]) -> None:
-        self._frames = frames
-        self.rows = next(frames, pl.DataFrame())
-        self._batch = len(self.rows)
-        self._next = next(frames, None)
+    def __init__(self, batches: Iterator[Block]) -> None:
+        self._batches = batches
+        self._next = next(batches, None)
+        self.loaded: list[Block] = []
 
-    @property
-    def has_more(self) -> bool:
-        return self._next is not None
+    def fill(self) -> bool:
+        """Gives whether any rows are left."""
+        while self._next is not None and sum(map(len, self.loaded)) * 2 <= len(self._next):
+            self.loaded.append(self._next)
+            self._next = next(self._batches, None)
+        return bool(self.loaded)
 
-    def take_to(self, keys: list[str], bound: tuple[object, ...] | None) -> pl.DataFrame:
-        columns = [self.rows[key] for key in keys]
-        cut = len(self.rows)
-        if bound is not None:
-            cut = bisect_right(range(cut), bound, key=lambda row: tuple(column[row] for column in columns))
-        taken, self.rows = self.rows[:cut], self.rows[cut:]
-        if self._next is not None and len(self.rows) <= self._batch // 2:
-            self.rows, self._batch = self.rows.vstack(self._next), len(self._next)
-            self._next = next(self._frames, None)
-        return taken
+    def bound(self, keys: list[str]) -> tuple[Any, ...] | None:
+        """Rows that have not been loaded come after this key."""
+        return None if self._next is None else _key_at(self.loaded[-1], -1, keys)
 
-
-def merge(
-    runs: Iterable[Iterable[Block]], convert: Callable[[Block], pl.DataFrame], key_count: int
-) -> Iterator[pl.DataFrame]:
-    """The rows of all runs in order, a window at a time."""
-    keys = [f"key{number}" for number in range(key_count)]
-    cursors = [_Cursor(map(convert, run)) for run in runs]
-    while cursors := [cursor for cursor in cursors if len(cursor.rows)]:
-        # Rows that have not been loaded come after their run's last loaded row.
-        bound = min((tuple(c.rows[key][-1] for key in keys) for c in cursors if c.has_more), default=None)
-        parts = [part for cursor in cursors if len(part := cursor.take_to(keys, bound))]
-        yield _interleaved(parts, keys)
+    def take_to(self, bound: tuple[Any, ...] | None, keys: list[str]) -> Iterator[Block]:
+        while self.loaded and (bound is None or _key_at(self.loaded[0], -1, keys) <= bound):
+            yield self.loaded.pop(0)
+        if self.loaded and bound is not None:
+            batch = self.loaded[0]
+            if cut := bisect_right(range(len(batch)), bound, key=lambda row: _key_at(batch, row, keys)):
+                self.loaded[0] = batch.take(slice(cut, None))
+                yield batch.take(slice(cut))
 
 
-def _interleaved(parts: Sequence[pl.DataFrame], keys: list[str]) -> pl.DataFrame:
-    if len(parts) == 1:
-        return parts[0].drop(keys)
-    rows = pl.concat(parts)
-    if len(keys) > 1:
-        # Runs mostly differ in their first key, and then whole groups can be put in order at a fraction of the cost.
-        groups = pl.concat([part[keys[0]].rle() for part in parts]).struct.unnest()
-        groups = groups.with_columns(start=pl.col("len").cum_sum() - pl.col("len")).sort("value")
-        if not (groups["value"] == groups["value"].shift()).any():
-            starts, lengths = (groups[name].cast(pl.Int32).to_numpy(writable=True) for name in ("start", "len"))
-            return rows.drop(keys).rechunk()[pl.Series(ranges(starts, lengths).view(np.uint32))]
-    return rows.sort(keys).drop(keys)
+def merge(runs: Iterable[Iterable[Block]], layout: Layout, kind: IdKind, with_lists: bool) -> Iterator[pl.DataFrame]:
+    """The rows of all runs in order, a window at a time. Lists become text, or are left out."""
+
+    def prepared(batch: Block) -> Block:
+        lists = {name: column for name, column in batch.columns.items() if isinstance(column, Lists)}
+        columns = {name: column for name, column in batch.columns.items() if name not in lists}
+        columns |= {name: Labels.each(_joined(column, kind)) for name, column in lists.items() if with_lists}
+        return Block(**columns, **_keys(batch, layout, kind))
+
+    keys = [f"key{number}" for number in range(len(layout.order))]
+    cursors = [_Cursor(map(prepared, run)) for run in runs]
+    while cursors := [cursor for cursor in cursors if cursor.fill()]:
+        bound = min(filter(None, (cursor.bound(keys) for cursor in cursors)), default=None)
+        shares = [share for cursor in cursors if (share := list(cursor.take_to(bound, keys)))]
+        order = _order(shares, keys) if len(shares) > 1 else slice(None)
+        names = [name for name in shares[0][0].columns if name not in keys]
+        columns = {name: pick(_stacked(shares, name), order) for name in names}
+        ids = pl.Int64 if kind == IdKind.INTEGER else pl.String
+        yield pl.DataFrame(
+            {name: _series(c, ids if layout.columns.get(name) is ID else None) for name, c in columns.items()}
+        )
+
+
+def _stacked(shares: Sequence[Sequence[Block]], name: str) -> Any:
+    parts = [batch[name] for share in shares for batch in share]
+    return stack(parts) if isinstance(parts[0], Labels) else np.concatenate(parts)
+
+
+def _series(column: Labels | Array, dtype: Any = None) -> pl.Series:
+    if not isinstance(column, Labels):
+        return pl.Series(column)
+    if dtype and column.names is not None and len(column.names) < len(column):
+        column = Labels(column.codes, column.names.cast(dtype))
+    return column.series().cast(dtype) if dtype else column.series()
+
+
+def _order(shares: Sequence[Sequence[Block]], keys: list[str]) -> Array:
+    """The order of the rows that some runs have in a window."""
+    first = _stacked(shares, keys[0])
+    values = first.codes if isinstance(first, Labels) else first
+    is_start = np.append(True, values[1:] != values[:-1])
+    ends = np.cumsum([sum(map(len, share)) for share in shares])
+    is_start[ends[:-1]] = True
+    # Runs mostly differ in their first key, and then whole groups of rows can be put in order, which is far quicker.
+    starts = np.flatnonzero(is_start).astype(np.int32)
+    groups = pl.DataFrame({"key": _series(pick(first, starts))}).with_row_index().sort("key", maintain_order=True)
+    order = groups["index"].to_numpy().astype(np.int32)
+    runs = np.searchsorted(ends, starts, "right")[order]
+    if not ((groups["key"][1:] == groups["key"][:-1]).to_numpy() & (runs[1:] != runs[:-1])).any():
+        return ranges(starts[order], np.diff(starts, append=np.int32(len(values)))[order])
+    rows = pl.DataFrame({key: _series(_stacked(shares, key)) for key in keys})
+    return rows.select(pl.arg_sort_by(keys)).to_series().to_numpy().astype(np.int32)

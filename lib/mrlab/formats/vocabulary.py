@@ -49,21 +49,21 @@ class Vocabulary:
 
     def code_spans(self, data: Array, starts: Array, ends: Array, add: bool = True) -> Array:
         """Codes for spans of a padded array; -1 for a new string, if not added."""
-        codes = np.empty(len(starts), np.int32)
-        done = 0
-        while True:
+        codes, rows = np.empty(len(starts), np.int32), np.empty(len(starts) + 1, np.int32)
+        rows = rows[: interning.find_at_home(data, starts, ends, self._table, codes, rows)]
+        while len(rows):
             state = self._table, self._text, self._bounds, self._count
-            more, self._count = interning.intern(data, starts[done:], ends[done:], codes[done:], *state, add)
-            if (done := done + more) == len(codes):
-                return codes
-            self._make_room(int(ends[done] - starts[done]))
+            done, self._count = interning.intern(data, starts, ends, rows, codes, *state, add)
+            if len(rows := rows[done:]):
+                self._make_room(int(ends[rows[0]] - starts[rows[0]]))
+        return codes
 
     def _make_room(self, size: int) -> None:
         self._text = grown(self._text, self._bounds[self._count] + size + 1 + interning.PADDING)
         if self._count + 1 == len(self._bounds):
             self._bounds = grown(self._bounds, len(self._bounds) * (4 if self._count < 2**16 else 2))
-            old, self._table = self._table, np.zeros((2 * len(self._bounds), 2), np.uint64)
-            interning.rehash(old, self._table)
+            self._table = np.zeros((2 * len(self._bounds), 2), np.uint64)
+            interning.rehash(self._text, self._bounds, self._count, self._table)
 
     def code_texts(self, texts: pl.Series, add: bool = True) -> Array:
         data, lengths = to_bytes(texts)
@@ -74,8 +74,18 @@ class Vocabulary:
         used = labels.compact()
         return used.spread(self.code_texts(used.distinct().text(), add))
 
-    def names(self, first: int = 0) -> pl.Series:
-        return from_bytes(self._text[self._bounds[first] : self._bounds[self._count]])
+    def names(self) -> pl.Series:
+        return from_bytes(self._text[: self._bounds[self._count]])
+
+    def beyond_ascii(self, first: int) -> tuple[Array, pl.Series]:
+        """The codes from `first` on whose strings are not plain ASCII, and those strings."""
+        bounds = self._bounds[first : self._count + 1]
+        is_beyond = np.maximum.reduceat(self._text[: bounds[-1]], bounds[:-1]) > 127
+        codes = np.flatnonzero(is_beyond) + first
+        return codes, self.texts(codes)
+
+    def texts(self, codes: Array) -> pl.Series:
+        return span_texts(self._text, self._bounds[codes], self._bounds[codes + 1] - 1)
 
     def sentence(self, codes: Array) -> tuple[Array, Array]:
         """These strings with a space after each, and where each starts."""

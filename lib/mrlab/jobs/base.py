@@ -6,6 +6,7 @@ from typing import Any
 from mrlab.formats.answers import has_odd_names
 from mrlab.formats.blocks import Block, tag_of
 from mrlab.formats.graph.links import LinkReader
+from mrlab.formats.labels import drain
 from mrlab.formats.reading import Reading
 from mrlab.formats.runs import in_batches
 from mrlab.formats.splits import Split
@@ -23,19 +24,19 @@ class SplitJob(BlockJob):
 
     def write_run(self, name: object, block: Block, /, **facts: Any) -> tuple[None, dict[str, Any]]:
         """Leave sorted rows as a side file. The job's output record names it, with totals for the summary."""
-        self.store.put(f"runs/{name}", in_batches(block, self.plan.partitions))
+        self.store.put(f"runs/{name}", in_batches(block, self.plan.partitions), is_read_once=True)
         return None, {"run": f"runs/{name}", "rows": len(block), "is_odd": has_odd_names(block)} | facts
 
-    def buffered(self, blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    def buffered(self, blocks: Iterable[Block]) -> Iterator[Iterator[Block]]:
         """As many blocks at a time as a task can sort."""
         held, rows = [], 0
         for block in blocks:
             held.append(block)
             if (rows := rows + len(block)) >= min(self.plan.task_memory // 160, MOST_BUFFERED):
-                yield held
+                yield drain(held)
                 held, rows = [], 0
         if rows:
-            yield held
+            yield drain(held)
 
 
 class GraphJob(SplitJob):

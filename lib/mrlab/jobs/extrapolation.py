@@ -40,7 +40,11 @@ class Rounds:
         self._is_last = round == self.limit or (not options.iterations and change * options.damping < options.tolerance)
         is_plain = self._is_plain or self._is_last or self._is_behind(round)
         plan = {"round": round, "mixed": mixed, "factors": factors, "kept": [] if self._is_plain else self._kept}
-        return plan | {"is_plain": is_plain, "is_last": self._is_last, "sweeps": self.limit}
+        return plan | {
+            "is_plain": is_plain,
+            "is_last": self._is_last,
+            "sweeps": options.max_iterations or 20 * self.limit,
+        }
 
     def _start(self, round: int) -> tuple[list[int], list[float], float]:
         """The rounds to go on from, their factors, and about how large the residual of that mix is."""
@@ -54,7 +58,7 @@ class Rounds:
         factors = np.linalg.solve(balanced, scale) * scale
         factors /= factors.sum()
         gain = math.sqrt(abs(factors @ self._products @ factors)) * scale[-1]
-        return self._kept, factors.tolist(), self.changes[-1] * gain
+        return self._kept, factors.tolist(), float(self.changes[-1] * gain)
 
     def _best(self, rounds: list[int]) -> int:
         return min(rounds, key=lambda round: self.changes[round - 1])

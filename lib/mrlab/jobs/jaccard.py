@@ -86,7 +86,7 @@ class MRGroups(MRJaccard):
 
     def join_groups(self, _: int, blocks: Iterator[Block]) -> Output:
         """every share's links -> (document, group), where a group is named after its first document"""
-        links = concat(list(blocks))
+        links = concat(blocks)
         documents, groups = together(links["document"], links["group"])
         parents = np.arange(len(documents.distinct()), dtype=np.int32)
         unite(parents, documents.codes, groups.codes)

@@ -134,14 +134,16 @@ def _settle(owed: Array | None, links: Block, nodes: Block, plan: Any, options: 
     step, leaked, lent = np.zeros(len(nodes["node"])), 0.0, float(owed is None)
     owed = step + jump(nodes, plan) if owed is None else owed
     columns = [links[name] for name in ("starts", "middles", "targets", "weights", "shares", "leaks")]
+    left = balanced_at = ranks.total_size(owed)
     for _ in range(plan.sweeps):
-        left = ranks.total_size(owed)
-        if left <= max(options.tolerance / 8 / plan.partitions, LEFT_OVER * leaked):
+        if left <= max(options.tolerance * (lent or 1) / 8 / plan.partitions, LEFT_OVER * leaked):
             break
         leaked += ranks.sweep(owed, step, BAR * left / max(len(links["targets"]), 1), *columns)
-        if plan.partitions == 1 and (surplus := owed.sum()) < lent / 2:
+        left = ranks.total_size(owed)
+        # Balancing may double what is left, so it waits until that has shrunk by more.
+        if plan.partitions == 1 and left < 0.4 * balanced_at and (surplus := owed.sum()) < lent / 2:
             owed -= surplus * jump(nodes, plan)
-            lent -= surplus
+            lent, balanced_at, left = lent - surplus, left, ranks.total_size(owed)
     return step, owed - lent * jump(nodes, plan) if lent else owed
 
 

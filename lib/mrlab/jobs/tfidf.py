@@ -57,7 +57,7 @@ class MRTfIdf(TextJob):
         """scored rows -> runs sorted by term, then document"""
         terms = Tally()
         for number, held in enumerate(self.buffered(blocks)):
-            rows = sort_by(concat(held, document=IdKind(held[0].facts["kind"])), "term", "document")
+            rows = sort_by(concat(held, ids="document"), "term", "document")
             known = len(terms.totals)
             terms.add(rows["term"].distinct(), 1)
             yield self.write_run(f"{partition}-{number}", rows, terms=len(terms.totals) - known)
@@ -84,7 +84,7 @@ class MRTfIdfPerDocument(MRTfIdf):
     def finish_documents(self, _: int, blocks: Iterator[Block]) -> Records:
         """all scored rows of some documents -> the best of them, normalized, by term"""
         for _, group in groupby(blocks, lambda block: block.tag):
-            rows = sort_by(concat(list(group)), "document", "term")
+            rows = sort_by(concat(group), "document", "term")
             rows = weights.best_per_document(weights.normalized(rows, self.choices.norm), self.choices.top_k)
             yield from rows.scatter_by("term", self.plan.partitions)
 
@@ -98,7 +98,7 @@ def tfidf(source: Any, output: Destination = None, **options: Any) -> TfIdfResul
     with driving("tfidf", source, output, options) as driver:
         chosen = driver.options
         job = MRTfIdfPerDocument if chosen.norm != "none" or chosen.top_k else MRTfIdf
-        partitions = driver.context.partition_count(driver.size, driver.terms_expansion(words=4), most=2**28)
+        partitions = driver.context.partition_count(driver.size, driver.terms_expansion(words=4), most=3 * 2**26)
         records = driver.run(job, driver.text_splits(needs_ids=True), partitions=partitions)
         facts = driver.corpus_facts() | totals(records, "terms") | {"formula": weights.formula(chosen)}
         return driver.finish(driver.answer(records), facts, TfIdfResult, keep=driver.context.store.names("documents"))

@@ -1,12 +1,12 @@
 """A hash table that numbers byte strings in order of first sight. Strings are told apart by their bytes."""
 
 import numpy as np
-from numpy import int64, uint64
+from numpy import int64, uint32, uint64
 
 from mrlab.kernels.compile import Array, inline, kernel, lean_kernel, load8, prefetch
 
 PADDING = 8  # bytes that must follow the last string of an array, as strings are read eight bytes at a time
-AHEAD = 16
+AHEAD = 8
 MIX = 0x9E3779B97F4A7C15
 
 
@@ -17,9 +17,37 @@ def _first(data: Array, start: int, size: int) -> uint64:
 
 
 @inline
+def _key(data: Array, start: int, size: int) -> uint64:
+    key = _first(data, start, size)
+    for offset in range(8, size, 8):
+        key = (key ^ (key >> uint64(32))) * uint64(MIX) + _first(data, start + offset, size - offset)
+    return key
+
+
+@inline
 def _home(key: uint64, mask: uint64) -> uint64:
     mixed = (key ^ (key >> uint64(29))) * uint64(MIX)
     return (mixed >> uint64(33)) & mask
+
+
+@lean_kernel
+def find_at_home(data: Array, starts: Array, ends: Array, table: Array, codes: Array, missed: Array) -> int:
+    """The codes of short strings that are in their first slot, as most are, with no branch to guess wrong.
+
+    Gives how many others are listed in `missed`.
+    """
+    mask, count = uint64(len(table) - 1), uint64(0)
+    for i in range(uint64(len(starts))):
+        size = int64(ends[i] - starts[i])
+        key = _first(data, int64(starts[i]), size)
+        slot = _home(key, mask)
+        entry = table[slot, 1]
+        codes[i] = uint32(entry) - uint32(1)
+        missed[count] = i
+        count += uint64(
+            (table[slot, 0] != key) | (entry >> uint64(32) != uint64(size)) | (uint64(size - 1) > uint64(7))
+        )
+    return int64(count)
 
 
 @lean_kernel
@@ -27,6 +55,7 @@ def intern(
     data: Array,
     starts: Array,
     ends: Array,
+    rows: Array,
     codes: Array,
     table: Array,
     text: Array,
@@ -34,21 +63,20 @@ def intern(
     count: int,
     add: bool,
 ) -> tuple[int, int]:
-    """Put each string's code in `codes`, or -1 if it is new and not added. Gives strings done, and the new count.
+    """Put some strings' codes in `codes`, or -1 if one is new and not added. Gives rows done, and the new count.
 
     It stops early when there is no room. A slot of `table` holds a key (a short string itself, or the hash of a longer
     one), then length and code. String i is `text[bounds[i]:bounds[i + 1]]`, with an LF at its end.
     """
     mask = uint64(len(table) - 1)
-    for i in range(len(starts)):
+    for done in range(len(rows)):
+        i = uint32(rows[done])
         start = int64(starts[i])
         size = ends[i] - start
-        if i + AHEAD < len(starts):  # a guess at the slot of a later string, which is right if that is short
-            later = int64(starts[i + AHEAD])
-            prefetch(table, 2 * int64(_home(_first(data, later, ends[i + AHEAD] - later), mask)))
-        key = _first(data, start, size)
-        for offset in range(8, size, 8):
-            key = (key ^ (key >> uint64(32))) * uint64(MIX) + _first(data, start + offset, size - offset)
+        key = _key(data, start, size)
+        if done + AHEAD < len(rows):
+            later = uint32(rows[done + AHEAD])
+            prefetch(table, 2 * int64(_home(_key(data, int64(starts[later]), ends[later] - starts[later]), mask)))
         slot = _home(key, mask)
         while True:
             entry = table[slot, 1]
@@ -67,7 +95,7 @@ def intern(
         if code < 0 and add:
             end = bounds[count]
             if count + 1 == len(bounds) or end + size + 1 + PADDING > len(text):
-                return i, count
+                return done, count
             for offset in range(size):
                 text[end + offset] = data[start + offset]
             text[end + size] = 10
@@ -75,18 +103,20 @@ def intern(
             bounds[count] = end + size + 1
             table[slot, 0], table[slot, 1] = key, uint64(size << 32 | count)
         codes[i] = code
-    return len(starts), count
+    return len(rows), count
 
 
 @lean_kernel
-def rehash(old: Array, new: Array) -> None:
-    mask = uint64(len(new) - 1)
-    for i in range(len(old)):
-        if old[i, 1]:
-            slot = _home(old[i, 0], mask)
-            while new[slot, 1]:
-                slot = (slot + uint64(1)) & mask
-            new[slot, 0], new[slot, 1] = old[i, 0], old[i, 1]
+def rehash(text: Array, bounds: Array, count: int, table: Array) -> None:
+    """Fill an empty table in order of first sight, which gives common strings their first slot."""
+    mask = uint64(len(table) - 1)
+    for code in range(count):
+        size = bounds[code + 1] - bounds[code] - 1
+        key = _key(text, bounds[code], size)
+        slot = _home(key, mask)
+        while table[slot, 1]:
+            slot = (slot + uint64(1)) & mask
+        table[slot, 0], table[slot, 1] = key, uint64(size << 32 | (code + 1))
 
 
 @kernel

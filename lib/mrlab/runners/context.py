@@ -65,7 +65,7 @@ class Context(ABC):
         """The same files, in the same order and with the same names, where tasks can read them."""
         return list(files)
 
-    def run(self, job: "type[BlockJob]", inputs: Sequence[Any], *, partitions: int, **plan: Any) -> list[Any]:
+    def run(self, job: "type[BlockJob]", inputs: Sequence[Any], /, *, partitions: int, **plan: Any) -> list[Any]:
         """Run a job with a map task per input, and return its output values in any order.
 
         `plan["input_bytes"]`, where given, is the size of the data behind the inputs.

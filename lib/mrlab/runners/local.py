@@ -37,7 +37,7 @@ class Shuffle:
     def send(self, records: Records) -> None:
         for partition, block in records:
             name = f"{self.name}/{partition}/{next(self._serial)}"
-            self.store.put(name, [block])
+            self.store.put(name, [block], is_read_once=True)
             with self._lock:
                 self.waiting[partition].append((block.tag, name))
                 self.cost.records += block.records

@@ -9,11 +9,13 @@ from mrlab.formats.blocks import Block
 from mrlab.formats.storage import base_name, filesystem
 from mrlab.scratch import Scratch
 
+READ_ONCE = 300 * 2**20  # past this, what is read only once is spilled whatever the budget, as that costs little time
+
 
 class Store(Protocol):
     """Names are `folder/name`, and follow from what a task was given, so a task that runs twice is harmless."""
 
-    def put(self, name: str, blocks: Iterable[Block]) -> None: ...
+    def put(self, name: str, blocks: Iterable[Block], is_read_once: bool = False) -> None: ...
 
     def get(self, name: str) -> Iterator[Block]: ...
 
@@ -29,7 +31,7 @@ class FolderStore:
     def __init__(self, location: str) -> None:
         self.location, self.files = location, filesystem(location)
 
-    def put(self, name: str, blocks: Iterable[Block]) -> None:
+    def put(self, name: str, blocks: Iterable[Block], is_read_once: bool = False) -> None:
         with self.files.create(f"{self.location}/{name}") as file:
             for block in blocks:
                 encoded = block.encode()
@@ -62,7 +64,7 @@ class MemoryStore:
     """Keeps side files as they are while they fit a budget, and spills the others to a scratch folder."""
 
     def __init__(self, budget: int) -> None:
-        self.room = budget
+        self.budget, self._used = budget, 0
         self._held: dict[str, tuple[list[Block], int]] = {}
         self._spilled: set[str] = set()
         self._scratch = Scratch()
@@ -72,14 +74,14 @@ class MemoryStore:
     def _disk(self) -> FolderStore:
         return FolderStore(str(self._scratch.path))
 
-    def put(self, name: str, blocks: Iterable[Block]) -> None:
+    def put(self, name: str, blocks: Iterable[Block], is_read_once: bool = False) -> None:
         blocks = list(blocks)
         size = sum(block.nbytes for block in blocks)
         with self._lock:
             self._drop_file(name)
-            if size <= self.room:
+            if self._used + size <= (min(self.budget, READ_ONCE) if is_read_once else self.budget):
                 self._held[name] = blocks, size
-                self.room -= size
+                self._used += size
                 return
             disk = self._disk
         disk.put(name, blocks)
@@ -103,7 +105,7 @@ class MemoryStore:
             self._drop_file(name)
 
     def _drop_file(self, name: str) -> None:
-        self.room += self._held.pop(name, ([], 0))[1]
+        self._used -= self._held.pop(name, ([], 0))[1]
         if name in self._spilled:
             self._spilled.remove(name)
             self._disk.drop(name)

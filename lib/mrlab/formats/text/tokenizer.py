@@ -93,16 +93,14 @@ class Tokenizer:
 
     def _learn_spellings(self) -> None:
         options, known = self.options, len(self._meanings)
-        found = self._words.names(known)
-        meanings = np.arange(known, known + len(found), dtype=np.int32)
-        if len(foreign := (found.str.len_bytes() != found.str.len_chars()).arg_true()):
-            normal = normalize(found[foreign], options.strip_accents)
-            meanings[foreign.to_numpy()] = self._words.code_texts(normal)
-            found = found.scatter(foreign, normal)
-        is_left_out = found.str.len_chars() < options.min_length
-        if options.stop_words:
-            is_left_out |= found.is_in(list(options.stop_words))
-        meanings[is_left_out.to_numpy()] = -1
+        meanings = np.arange(known, len(self._words), dtype=np.int32)
+        codes, spellings = self._words.beyond_ascii(known)
+        if len(codes):
+            meanings[codes - known] = self._words.code_texts(normalize(spellings, options.strip_accents))
+        if options.stop_words or options.min_length > 1:
+            found = self._words.texts(meanings)
+            is_stop_word = found.is_in(pl.Series(options.stop_words or (), dtype=pl.String).implode())
+            meanings[(is_stop_word | (found.str.len_chars() < options.min_length)).to_numpy()] = -1
         self._meanings = np.concatenate([self._meanings, meanings])
 
     def _characters(self, data: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
