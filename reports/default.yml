@@ -16,7 +16,7 @@ runs:
   - notebook: jaccard
     datasets: [python-docs]
   - notebook: jaccard
-    datasets: [documents-small, documents-large]
+    datasets: [documents-large]
     parameters: {min_similarity: 0.5}
   - notebook: friends
     datasets: [social-small, social-medium]

@@ -23,9 +23,9 @@ def headline(study: Outcome) -> str:
     verdict = "helped" if len(gains) == len(changes) else "helped in some cases" if gains else "did not help"
     sentences = [f"A bigger cluster {verdict}. Against {small}, {large} were {tally}."]
     if gains:
-        sentences.append(_example("The largest gain", *max(gains, key=lambda each: each[1].ratio)))
+        sentences.append(_example("The largest gain", *max(gains, key=_seconds_apart)))
     if losses:
-        sentences.append(_example("The largest loss", *min(losses, key=lambda each: each[1].ratio)))
+        sentences.append(_example("The largest loss", *max(losses, key=_seconds_apart)))
     if not gains and not losses:
         sentences.append(_example("The longest job", *max(changes, key=lambda each: each[1].before)))
     return " ".join(sentences)
@@ -81,7 +81,7 @@ def disturbance(study: Outcome) -> str:
         return ""
     return (
         f"Other programs kept the machine busy during {busy} of {count(len(study.finished), 'run')}, so these times "
-        f"and the finding may mislead. Measure again when it is quiet, with {study.command} --force."
+        "and the finding may mislead. Measure again with --force when it is quiet."
     )
 
 
@@ -107,6 +107,10 @@ def _share(number: int, total: int) -> str:
     if number < total:
         return f"{number} of {total} cases"
     return {1: "the only case", 2: "both cases"}.get(total, f"all {total} cases")
+
+
+def _seconds_apart(case: tuple[Row, SpeedUp]) -> float:
+    return abs(case[1].before - case[1].after)
 
 
 def _example(lead: str, row: Row, change: SpeedUp) -> str:

@@ -12,6 +12,7 @@ FILES = (
     "reports/*.yml",
     "docker-compose.yml",
     "Dockerfile",
+    ".dockerignore",
     ".gitignore",
 )
 
