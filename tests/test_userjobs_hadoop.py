@@ -67,19 +67,21 @@ def test_textbook_tfidf(documents, tmp_path):
 JOB = """
 from mrjob.compat import jobconf_from_env
 from mrjob.job import MRJob
-from mrjob.protocol import TextProtocol
+from mrjob.protocol import TextProtocol, TextValueProtocol
 import helper_of_job
 
 class Job(MRJob):
-    FILES, SORT_VALUES, INTERNAL_PROTOCOL = ["beside.txt"], True, TextProtocol
+    FILES, SORT_VALUES, INTERNAL_PROTOCOL, OUTPUT_PROTOCOL = ["beside.txt"], True, TextProtocol, TextValueProtocol
 
     def mapper(self, _, line):
         print("debugging")
         self.increment_counter("lines", "seen")
         yield jobconf_from_env("mapreduce.map.input.file") + open("beside.txt").read(), helper_of_job.name(line)
+        if line.startswith("d0 "):
+            yield from [("no value", None), ("empty", ""), ("tabs", "a\\tb\\t")]
 
     def reducer(self, file, names):
-        yield file, list(names)
+        yield None, repr((file, list(names)))
 """
 
 
@@ -88,7 +90,13 @@ def test_a_script_with_files_a_helper_and_sorted_values(documents, tmp_path):
     (tmp_path / "beside.txt").write_text("!")
     (tmp_path / "helper_of_job.py").write_text("def name(line): return line.split()[0]")
     result = mrlab.run(tmp_path / "job.py", tmp_path / "documents.txt", runner="hadoop", split_size="10kB")
-    assert list(result) == [(f"file://{tmp_path}/documents.txt!", sorted(documents))]
+    groups = {
+        "empty": [""],
+        f"file://{tmp_path}/documents.txt!": sorted(documents),
+        "no value": [None],
+        "tabs": ["a\tb\t"],
+    }
+    assert sorted(line for _, line in result) == list(map(repr, groups.items()))
     assert result.counters["lines"] == {"seen": 120}
 
 

@@ -23,7 +23,6 @@ from mrlab.runners.records.task import Assignment
 from mrlab.scratch import Scratch
 
 MOST_UBER_MAPS = 9
-PLAIN_OUTPUT = {"mapreduce.output.fileoutputformat.compress": False}  # the driver reads parts as they are
 
 
 class HadoopRunner(RecordRunner):
@@ -48,6 +47,14 @@ class HadoopRunner(RecordRunner):
         files = files or [self.write(f"{json.dumps(split)}\n".encode() for split in inputs)]
         flags = {"--splits": has_splits, "--reduces": reducers, "--sorts": reducers and program.sort_values}
         flags[f"--java-partitioner={program.partitioner}"] = bool(program.partitioner)
+        jobconf = {
+            "mapreduce.job.maps": 1,
+            **shape.jobconf,
+            "mapreduce.job.reduces": reducers,
+            # Parts hold the very lines that the job wrote: not compressed, and with no tab added.
+            "mapreduce.output.fileoutputformat.compress": False,
+            "stream.reduce.output" if reducers else "stream.map.output": "keyonlytext",
+        }
         assignment = Assignment(program, number, min(self._context.task_memory // 3, LARGEST_BUFFER), keep)
         with Scratch() as scratch:
             [cost] = self._context.stream(
@@ -55,7 +62,7 @@ class HadoopRunner(RecordRunner):
                 [flag for flag, is_set in flags.items() if is_set],
                 [file.location for file in files],
                 output,
-                jobconf={"mapreduce.job.maps": 1, **shape.jobconf, "mapreduce.job.reduces": reducers, **PLAIN_OUTPUT},
+                jobconf=jobconf,
                 files={BUNDLE: _bundle(assignment, scratch.path)},
                 input_format=LINE_PER_TASK if has_splits else None,
                 uber=size <= self.smallest_split and len(inputs) <= MOST_UBER_MAPS and reducers <= 1,

@@ -23,6 +23,8 @@ from mrlab.runners.records.workers import calm_collector
 
 BUNDLE, ASSIGNMENT, SIDE_FILES, MODULES = "mrlab-job.zip", "assignment", "files", "modules"
 HEARTBEAT_SECONDS = 60
+# Hadoop adds a tab to a line that has too few for its key. With these, none has, and each arrives as it was.
+SHUFFLED_END = b"\t\t\n"
 
 
 class Launcher(MRJob):
@@ -52,12 +54,10 @@ class Launcher(MRJob):
                 records = task.map_files(piece for split in splits for piece in split.pieces)
             else:
                 records = task.map_lines(lines)
-            output.writelines(as_lines(task.combined(records)))
+            output.writelines(as_lines(task.combined(records), SHUFFLED_END if self.options.reduces else b"\n"))
 
     def run_reducer(self, step_num: int = 0) -> None:
-        lines, output = (line.rstrip(b"\r\n") for line in self.stdin), self.stdout
-        if self.options.sorts:  # the value is then part of Hadoop's key, and a tab follows it
-            lines = (line.removesuffix(b"\t") if line.count(b"\t") <= 2 else line for line in lines)
+        lines, output = (line.removesuffix(SHUFFLED_END) for line in self.stdin), self.stdout
         with self._task() as task:
             output.writelines(as_lines(task.reduce((key, [value]) for key, value in cut(lines))))
 

@@ -25,8 +25,8 @@ def cut(lines: Iterable[bytes]) -> Records:
         yield (line, b"") if tab < 0 else (line[:tab], line[tab:])
 
 
-def as_lines(records: Records) -> Iterator[bytes]:
-    return map(b"%b%b\n".__mod__, records)
+def as_lines(records: Records, end: bytes = b"\n") -> Iterator[bytes]:
+    return map((b"%b%b" + end).__mod__, records)
 
 
 def encoded(pairs: Pairs, write: Callable[[Any, Any], bytes]) -> Records:
