@@ -92,6 +92,7 @@ def test_a_misspelt_parameter_is_refused(run):
         ("jaccard", {"dataset": "texts.txt", "ngrams": 9}, "No two of the 4 documents"),
         ("friends", {"dataset": "links.txt", "format": "edges", "users": "d", "score": "jaccard"}, "for 1 of 5 users"),
         ("friends", {"dataset": "pair.txt"}, "Nobody gets a recommendation"),
+        ("pagerank", {"dataset": "pair.txt", "max_iterations": 15}, "“t”, with 64.91% of all rank"),
         ("pagerank", {"dataset": "pair.txt", "iterations": 1}, "“t”, with 71.25% of all rank"),
         ("pagerank", {"dataset": "links.txt", "weighted": True, "personalize": "d", "damping": 0}, "“d”, with 100"),
     ],

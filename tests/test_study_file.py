@@ -99,8 +99,8 @@ def test_the_shipped_studies_are_valid(name):
 
 
 def test_a_fingerprint_follows_data_parameters_notebook_and_library(tmp_path, monkeypatch):
-    text = "runs: [{notebook: mine, datasets: [data.txt], parameters: {stop: stop.txt, n: 1}}]"
-    parameters = "dataset = ''\nstop = ''\nn = 0"
+    text = "runs: [{notebook: mine, datasets: [data.txt], parameters: {stop_words: stop.txt, n: 1}}]"
+    parameters = "dataset = ''\nstop_words = ''\nn = 0"
 
     def fingerprint():
         study = read_study(tmp_path / "study.yml")

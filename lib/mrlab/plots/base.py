@@ -1,5 +1,6 @@
 """What the pictures of every job have in common."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,4 +21,5 @@ def shown_terms(terms: Iterable[str], show_text: bool) -> list[str]:
         start = " ".join(term.split(" ")[:2])
         return term if start == term else f"{start} …"
 
-    return [term if show_text else opening(term) for term in terms]
+    # A run of characters may begin or end with a space, which would not show.
+    return [re.sub("^ | $", "␣", term if show_text else opening(term)) for term in terms]

@@ -10,6 +10,8 @@ from mrlab.study.definition import Study
 from mrlab.study.grid import Cell
 from mrlab.study.provenance import Data
 
+READ_FROM_FILES = ("stop_words", "users", "personalize", "start")  # any other file may be one that the notebook writes
+
 
 class Fingerprints:
     def __init__(self, study: Study) -> None:
@@ -33,8 +35,7 @@ class Fingerprints:
             return None
         entry = catalog.lookup(series.dataset or "", folder)
         implied = dict(entry.options) if entry else {}
-        # A value may name a file, as of stop words; `summary` names one that the job writes.
-        named = [value for name, value in {**implied, **series.parameters}.items() if name != "summary"]
+        named = [value for name, value in {**implied, **series.parameters}.items() if name in READ_FROM_FILES]
         paths = [folder / os.path.expanduser(value) for value in named if isinstance(value, str)]  # noqa: PTH111
         files = [provenance.checksum(path) for path in [series.notebook.path, *filter(os.path.isfile, paths)]]
         settings = [cell.parameters, implied, cell.runner, cell.cluster_size, cell.show_text, self._study.repeats]

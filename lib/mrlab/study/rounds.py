@@ -1,10 +1,12 @@
 """PageRank's rounds, beside those of other ways to reach the same tolerance."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from math import ceil, log
 from typing import Any, cast
 
 import mrlab
+from mrlab.errors import MrlabError
 from mrlab.jobs.results import PageRankResult
 from mrlab.options import PageRankOptions
 from mrlab.study.parameters import HADOOP_ONLY
@@ -29,8 +31,9 @@ def other_runs(result: PageRankResult) -> dict[str, list[float]]:
         reached = [number for number, change in enumerate(changes, start=1) if change < options.tolerance]
         runs["plain power iteration"] = list(changes[: min(reached, default=None)])
     if options.damping < 1 and options.partitions != 3 and affordable >= 20:
-        split = mrlab.pagerank(result.source, None, **same | {"partitions": 3, "tolerance": options.tolerance})
-        runs["the fast job in three partitions"] = list(split.changes)
+        same |= {"partitions": 3, "tolerance": options.tolerance}
+        with suppress(MrlabError):  # a tolerance near rounding error may be out of its reach
+            runs["the fast job in three partitions"] = mrlab.pagerank(result.source, **same).changes
     return runs
 
 

@@ -1,6 +1,6 @@
 """The check of a fast job against its textbook twin."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,15 @@ from mrlab.study.answers import ROUNDING, allowed_distance
 from mrlab.study.samples import Sample
 from mrlab.study.wording import count, listed, tiny
 
-TEXTBOOK_OPTIONS = {
-    "jaccard": ("min_similarity",),
-    "friends": ("top_k",),
-    "pagerank": ("damping", "tolerance", "max_iterations", "iterations"),
+# The textbook jobs' options, and the values at which they end soon enough.
+TEXTBOOK_OPTIONS: dict[str, dict[str, Callable[[Any], bool]]] = {
+    "jaccard": {"min_similarity": lambda _: True},
+    "friends": {"top_k": lambda _: True},
+    "pagerank": {
+        "damping": lambda value: value <= 0.95,
+        "tolerance": lambda value: value >= 1e-13,
+        "iterations": lambda value: value <= 500,
+    },
 }
 
 
@@ -27,7 +32,11 @@ def check(result: Result, sample: Sample, chosen: Mapping[str, Any]) -> str:
     and the textbook job has them all; otherwise the fast job runs again, on the sample.
     """
     job = result.job
-    shared = {name: chosen[name] for name in TEXTBOOK_OPTIONS.get(job, ()) if name in chosen}
+    shared = {
+        name: chosen[name]
+        for name, fits in TEXTBOOK_OPTIONS.get(job, {}).items()
+        if name in chosen and fits(chosen[name])
+    }
     expected = textbook.solve(job, sample.data, **shared).table
     if expected.empty and not sample.is_whole:  # no pair of the sample reaches the threshold, which would prove nothing
         shared, expected = {}, textbook.solve(job, sample.data).table
