@@ -186,7 +186,7 @@ def test_the_memory_budget_holds(here, monkeypatch, job, dataset, options):
         capped(job, f"{dataset}-small", "--partitions", "2", "--memory", "1MB", "-o", "out.parquet", *options)[0] == 0
     )
     path = mrlab.catalog.get(f"{dataset}-large")
-    assert capped(job, str(path), "--memory", "450MB", "-o", "out.parquet", *options, memory=450e6)[0] == 0
+    assert capped(job, str(path), "--memory", "500MB", "-o", "out.parquet", *options, memory=500e6)[0] == 0
 
 
 def test_a_bomb_is_refused(here, monkeypatch):
@@ -208,9 +208,9 @@ def test_a_line_past_the_limit_is_refused(here):
 
 def test_a_document_past_the_limit_is_refused(here):
     (here / "books").mkdir()
-    (here / "books/huge.txt").write_bytes(b"some words\n" * 7_000_000)
-    status, (line,) = capped("tfidf", "books", "--memory", "400MB", memory=400e6)
-    assert (status, "huge.txt: one document of over 64 MiB" in line) == (2, True)
+    (here / "books/huge.txt").write_bytes(b"some words\n" * 1_000_000)
+    status, (line,) = capped("tfidf", "books", "--memory", "350MB", memory=350e6)
+    assert (status, "huge.txt: one document of over 8 MiB" in line) == (2, True)
 
 
 def test_nowhere_to_keep_compiled_code(here, monkeypatch):

@@ -91,3 +91,16 @@ def test_identical_documents_form_one_group_without_their_pairs():
     result = mrlab.jaccard(dict.fromkeys(range(20_000), text), groups=True, min_similarity=0.9)
     assert (len(result), result.summary["groups"]) == (20_000, 1)
     assert result.steps["records"].iloc[-1] < 100_000
+
+
+@pytest.mark.parametrize("options", [{"ngrams": "1-3", "stop_words": "w0,w1"}, {"ngrams": "1-4", "analyzer": "char"}])
+def test_terms_span_the_chunks_of_a_large_file(tmp_path, options):
+    rng = random.Random(0)
+    lines = [
+        " ".join(f"w{rng.randrange(9)}é"[: rng.choice([2, 3])] for _ in range(rng.randrange(4))) for _ in range(90_000)
+    ]
+    text = "\n".join(lines[:40_000] + [""] * 300_000 + lines[40_000:])
+    (tmp_path / "a.txt").write_text(text, encoding="utf-8")
+    assert rows(mrlab.wordcount(tmp_path / "a.txt", memory="1MB", **options)) == rows(
+        mrlab.wordcount({1: text}, **options)
+    )

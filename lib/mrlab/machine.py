@@ -1,7 +1,9 @@
 """What this machine, or the container on it, has to offer."""
 
+import ctypes
 import math
 import os
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -28,6 +30,12 @@ def cores() -> int:
 def memory() -> int:
     """Bytes of memory."""
     return min([psutil.virtual_memory().total, *_limit("memory.max"), *_limit("memory/memory.limit_in_bytes")])
+
+
+def release_memory() -> None:
+    """Hand freed memory back to the system. glibc would keep it, where polars, with its own allocator, cannot use it."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def cache_folder() -> Path:

@@ -122,6 +122,10 @@ class TextOptions(JobOptions):
     strip_accents: bool = option(False, flag, "read café as cafe")
     strip_gutenberg: bool | None = option(None, flag, "drop Project Gutenberg's header and licence from each book")
 
+    @property
+    def has_single_words(self) -> bool:
+        return (self.ngrams[1], self.analyzer) == (1, "word")
+
     def check(self) -> None:
         super().check()
         self.exclude("analyzer", "stop_words", "min_length", why="the char analyzer sees no words")

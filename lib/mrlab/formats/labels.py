@@ -133,12 +133,21 @@ class Labels:
             return arrays.partitions_of_numbers(self.codes, count)
         return arrays.take(arrays.partitions_of_names(*to_bytes(self.names), count), self.codes)
 
+    def aligned(self, values: Sequence[tuple["Labels", Array]]) -> Array:
+        """A value per row, from pairs of labels and their values; 0 for a row that none names. Empty without pairs."""
+        aligned = np.zeros(len(self) + 1 if values else 0)  # the last place takes labels that are not here
+        for labels, numbers in values:
+            aligned[self.find(labels)] = numbers
+        return aligned[: len(self)]
+
     def find(self, others: "Labels") -> Array:
         """For each row of `others`, the row here with its label, or -1. The labels here must be distinct."""
         if others.names is not None:
             return arrays.take(_positions(others.names, self.text()), others.codes)
         if self.names is not None:
-            return _positions(others.text(), self.text())
+            numbers = self.text().str.extract(f"({PLAIN_NUMBER})").cast(pl.Int32)
+            rows = np.append(numbers.is_not_null().arg_true(), -1).astype(np.int32)
+            return rows[Labels(_codes(numbers.drop_nulls())).find(others)]
         if (size := int(max(self.codes.max(initial=0), others.codes.max(initial=0))) + 1) > _roomy(len(self)):
             return _positions(others.series(), self.series())
         rows = np.full(size, -1, np.int32)

@@ -100,7 +100,9 @@ class Lines:
         for text in self._unix_text():
             cut = text.rfind(b"\n") + 1
             if pending and sum(map(len, pending)) + (text.find(b"\n") if cut else len(text)) > self.longest:
-                raise self.error(0, f"the line is over {self.longest // 2**20} MiB long; break it into shorter lines")
+                raise self.error(
+                    0, f"the line is over {self.longest // 2**20} MiB long; break it up, or raise --memory"
+                )
             if cut:
                 chunk = b"".join([*pending, text[:cut]])
                 yield chunk
@@ -131,7 +133,7 @@ class Lines:
 
     def _decoded(self) -> Iterator[bytes]:
         file = self.piece.file
-        chunks: Iterable[bytes] = read_chunks(file, max(self.chunk_size, WINDOW), *_bounds(self.piece))
+        chunks: Iterable[bytes] = read_chunks(file, max(self.chunk_size, EVIDENCE), *_bounds(self.piece))
         decoder = None
         for chunk in chain(chunks, [b""]):
             self.encoding = self.encoding or detect(file, chunk[:EVIDENCE])

@@ -29,9 +29,9 @@ class Layout:
     is_row: pl.Expr | None = None  # false for rows that only the `.txt` layout has
 
 
-def in_batches(rows: Block, runs: int) -> Iterator[Block]:
+def in_batches(rows: Block, runs: int, memory: int) -> Iterator[Block]:
     """Sorted rows in slices, small enough for a slice of each of `runs` runs to be merged at once."""
-    size = max(WINDOW // runs, SMALLEST_BATCH)
+    size = max(min(WINDOW, memory // 600) // runs, SMALLEST_BATCH)
     cost = sum((column.lengths for column in rows.columns.values() if isinstance(column, Lists)), np.zeros(1, int))
     cuts = np.arange(0, len(rows), size)
     if cost.sum() > 4 * size:  # long lists make for fewer rows

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import polars as pl
+
+from mrlab.errors import MrlabError, excerpt
 from mrlab.formats.answers import has_odd_names
 from mrlab.formats.blocks import Block, tag_of
 from mrlab.formats.graph.links import LinkReader
-from mrlab.formats.labels import drain
+from mrlab.formats.labels import Labels, drain
 from mrlab.formats.reading import Reading
 from mrlab.formats.runs import in_batches
 from mrlab.formats.splits import Split
@@ -19,13 +22,18 @@ Output = Iterator[tuple[None, dict[str, Any]]]
 
 
 class SplitJob(BlockJob):
+    _runs = 0  # that this task has written
+
     def note(self, split: Split, reading: Reading) -> None:
         self.store.put(f"reading/{split.number:07}", [Block("", reading.to_json())])
 
-    def write_run(self, name: object, block: Block, /, **facts: Any) -> tuple[None, dict[str, Any]]:
+    def write_run(self, partition: int, block: Block, /, **facts: Any) -> tuple[None, dict[str, Any]]:
         """Leave sorted rows as a side file. The job's output record names it, with totals for the summary."""
-        self.store.put(f"runs/{name}", in_batches(block, self.plan.partitions), is_read_once=True)
-        return None, {"run": f"runs/{name}", "rows": len(block), "is_odd": has_odd_names(block)} | facts
+        self._runs += 1
+        name = f"runs/{partition}-{self._runs}"
+        batches = in_batches(block, self.plan.partitions * self._runs, self.plan.task_memory)
+        self.store.put(name, batches, is_read_once=True)
+        return None, {"run": name, "rows": len(block), "is_odd": has_odd_names(block)} | facts
 
     def buffered(self, blocks: Iterable[Block]) -> Iterator[Iterator[Block]]:
         """As many blocks at a time as a task can sort."""
@@ -47,6 +55,15 @@ class GraphJob(SplitJob):
         for number, links in enumerate(reader.read(split.pieces)):
             yield Block(tag_of("links", split.number, number), {"kind": reader.reading.kind}, **links.columns)
         self.note(split, reader.reading)
+
+    def refuse_strangers(self, option: str, what: str, ids: Labels, partition: int) -> None:
+        """Refuse a name in an option that belongs in this partition, and is not among its ids."""
+        if names := list(getattr(self.choices, option) or ()):
+            asked = Labels.each(pl.Series(names))
+            is_missing = (ids.find(asked) < 0) & (asked.partitions(self.plan.partitions) == partition)
+            if is_missing.any():
+                name = excerpt(names[is_missing.argmax()])
+                raise MrlabError(f"--{option}: {name} is neither a {what} of the graph nor a file; check its spelling")
 
 
 class TextJob(SplitJob):

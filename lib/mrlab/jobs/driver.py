@@ -111,16 +111,13 @@ class Driver:
     @cached_property
     def reading(self) -> Reading:
         """What the mappers of the first job learned."""
-        return Reading.total(self.side_facts("reading"))
-
-    def side_facts(self, folder: str) -> list[dict[str, Any]]:
         store = self.context.store
-        return [next(store.get(name)).facts for name in store.names(folder)]
+        return Reading.total(next(store.get(name)).facts for name in store.names("reading"))
 
     def terms_expansion(self, words: float) -> float:
         """A reducer's memory per byte of input, given that for single words. Runs of them hardly ever repeat."""
         least, most = self.options.ngrams
-        return words if (most, self.options.analyzer) == (1, "word") else (words + 12) * (most - least + 1)
+        return words if self.options.has_single_words else (words + 20) * (most - least + 1)
 
     def refuse_empty(self, what: str) -> MrlabError:
         name = self.found.files[0].name if len(self.found.files) == 1 else "the input"

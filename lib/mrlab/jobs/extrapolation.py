@@ -13,7 +13,7 @@ from mrlab.errors import MrlabError
 from mrlab.kernels.compile import Array
 from mrlab.options import PageRankOptions
 
-MEMORY = 6  # rounds that are mixed
+MIXED_BYTES = 96 * 10**6  # from four to eight rounds are mixed, as their ranks and residuals fit in this
 
 
 def power_iterations(damping: float, tolerance: float) -> int:
@@ -22,8 +22,8 @@ def power_iterations(damping: float, tolerance: float) -> int:
 
 
 class Rounds:
-    def __init__(self, options: PageRankOptions) -> None:
-        self.options = options
+    def __init__(self, options: PageRankOptions, nodes: int) -> None:
+        self.options, self._memory = options, min(max(MIXED_BYTES // (16 * nodes), 4), 8)
         self.changes: list[float] = []
         self.is_done = False
         self.limit = options.iterations or options.max_iterations
@@ -88,7 +88,7 @@ class Rounds:
         self._products = np.pad(self._products, (0, 1))
         self._products[-1, :] = self._products[:, -1] = products
         best = self._best(known)
-        dropped = [kept for kept in known if kept != best][: max(len(known) - MEMORY, 0)]
+        dropped = [kept for kept in known if kept != best][: max(len(known) - self._memory, 0)]
         rows = [row for row, kept in enumerate(known) if kept not in dropped]
         self._kept, self._products = [known[row] for row in rows], self._products[np.ix_(rows, rows)]
         return dropped

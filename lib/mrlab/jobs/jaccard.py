@@ -45,10 +45,10 @@ class MRJaccard(TextJob):
                 a, b = np.minimum(own, pairs.others), np.maximum(own, pairs.others)
                 yield Block(a=a, b=b, shared=pairs.shared, similarity=pairs.similarity)
 
-        for number, held in enumerate(self.buffered(rows())):
+        for held in self.buffered(rows()):
             pairs = concat(held)
             pairs = sort_by(pairs.plus(a=share.named(pairs["a"]), b=share.named(pairs["b"])), "a", "b")
-            yield self.write_run(f"{partition}-{number}", pairs.plus(key=share.key(pairs["a"].codes, pairs["b"].codes)))
+            yield self.write_run(partition, pairs.plus(key=share.key(pairs["a"].codes, pairs["b"].codes)))
 
 
 class MRNearest(MRJaccard):

@@ -49,7 +49,8 @@ class MRPartitionGraph(GraphJob):
 
     def store_nodes(self, partition: int, blocks: Iterator[Block]) -> Output:
         """(target, links to it) from every partition -> a side file of this one's nodes, and their totals"""
-        nodes = surfer.own_nodes(list(blocks), partition, self.choices, self.plan.partitions)
+        nodes = surfer.own_nodes(list(blocks), partition, self.choices)
+        self.refuse_strangers("personalize", "node", nodes["node"], partition)
         self.store.put(f"nodes/{partition}", [nodes])
         sums = {name: float(nodes[name].sum()) for name in ("jump", "start") if name in nodes.columns}
         yield None, {"nodes": len(nodes["node"]), **self.load(f"links/{partition}").facts["counts"], **sums}
@@ -64,7 +65,7 @@ class MRRound(GraphJob):
     def send_rank(self, _: None, partition: int) -> Records:
         """partition -> its new ranks, to itself; to each other one, what flows there, summed per target"""
         links, nodes = self.load(f"links/{partition}"), self.load(f"nodes/{partition}")
-        earlier = [self.load(f"ranks{round}/{partition}") for round in self.plan.mixed]
+        earlier = (self.load(f"ranks{round}/{partition}") for round in self.plan.mixed)
         move = surfer.move(links, nodes, earlier, self.plan, self.choices)
         tag, facts = tag_of("flow", partition), {"mass": float(move.ranks.sum()), "jumping": move.jumping}
         for receiver, (start, end) in enumerate(links.facts["slots"]):
@@ -104,7 +105,7 @@ class MRRound(GraphJob):
 
 def iterate(driver: Driver) -> tuple[list[dict[str, Any]], list[float]]:
     """Run rounds until one changes the ranks by less than the tolerance. Gives its runs, and all changes."""
-    rounds = Rounds(driver.options)
+    rounds = Rounds(driver.options, driver.plan["nodes"])
     while True:
         records = driver.run(MRRound, range(driver.plan["partitions"]), **rounds.plan_next())
         measures = sorted((record for record in records if "change" in record), key=lambda record: record["partition"])

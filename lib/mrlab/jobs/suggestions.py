@@ -1,16 +1,19 @@
 """The scores of friend recommendations, and their rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
+import polars as pl
 
 from mrlab.formats.blocks import Block
 from mrlab.formats.graph.adjacency import Adjacency
-from mrlab.formats.labels import Labels
+from mrlab.formats.labels import Labels, drain
 from mrlab.kernels.arrays import group_rows
 from mrlab.kernels.compile import Array
 from mrlab.kernels.recommend import Scoring, Work, best_connected_friends, recommend, sort_long_lists
-from mrlab.options import FriendsOptions
+from mrlab.options import MOST_PARTITIONS, FriendsOptions
+
+BYTES_PER_FRIEND = 14  # in a reducer: as it arrives, as it is kept, and a share of what each user takes
 
 
 def worth_of_mutual_friends(degrees: Array, score: str | None) -> Array:
@@ -21,35 +24,54 @@ def worth_of_mutual_friends(degrees: Array, score: str | None) -> Array:
     return 1 / degrees if score == "resource-allocation" else np.empty(0)
 
 
-def _all_degrees(ids: Labels, known: Sequence[tuple[Labels, Array]]) -> Array:
-    degrees = np.zeros(len(ids) + 1 if known else 0, np.int32)  # the last place takes users who are not here
-    for users, counts in known:
-        degrees[ids.find(users)] = counts
-    return degrees
+def homes(ids: Labels, users: Sequence[str] | None, partitions: int) -> Array:
+    """The partition that makes each user's recommendations; -1 for a user who is not among those asked for."""
+    found = ids.partitions(partitions)
+    return found if users is None else np.where(Labels.each(pl.Series(users)).find(ids) < 0, -1, found)
 
 
-def suggestions(
-    graph: Adjacency, users: Array, known: Sequence[tuple[Labels, Array]], options: FriendsOptions, memory: int
-) -> Iterator[Block]:
+def degree_histogram(degrees: Array) -> list[int]:
+    """The friends listed by users whose degree has 0, 1, 2... bits."""
+    return np.bincount(np.frexp(degrees)[1], degrees, minlength=32).astype(int).tolist()
+
+
+def partitions_that_fit(histograms: Sequence[list[int]], memory: int) -> int:
+    """Of n partitions, one gets a list of d friends with a chance of at most d / n."""
+    listed, degrees = np.sum(histograms, axis=0), 2.0 ** np.arange(32)
+    count = 1
+    while count < MOST_PARTITIONS // 2 and (listed * np.minimum(degrees / count, 1)).sum() * BYTES_PER_FRIEND > memory:
+        count *= 2
+    return count
+
+
+def gather(stripes: Iterable[Block]) -> tuple[Adjacency, Array]:
+    """The lists and, if the stripes carry them, the degrees of all users in them."""
+    blocks = list(stripes)
+    known = [(block["everyone"], block["degree"]) for block in blocks if "degree" in block.columns]
+    graph = Adjacency.of(drain(blocks))
+    return graph, graph.ids.aligned(known).astype(np.int32)
+
+
+def best(graph: Adjacency, users: Array, degrees: Array, options: FriendsOptions, memory: int) -> Iterator[Block]:
     """Sorted rows for some users at a time. One without candidates gets a row with no mutual friend."""
-    worth, degrees = worth_of_mutual_friends(graph.degrees, options.score), _all_degrees(graph.ids, known)
+    worth = worth_of_mutual_friends(graph.degrees, options.score)
     places = max(min(options.top_k, len(graph.ids)), 1)
     scoring = Scoring(worth, degrees)
     work = Work.of(graph.degrees, places, scoring)
     sort_long_lists(graph.starts, graph.targets, degrees)
-    at_once = max(min(memory // 200, 2**21) // places, 1)
+    at_once = max(min(memory // 300, 2**20) // places, 1)
     for first in range(0, len(users), at_once):
         some = users[first : first + at_once]
         hubs = best_connected_friends(some, graph.starts, graph.targets)
-        best, mutual = np.zeros((2, len(some), places), np.int32)
+        chosen, mutual = np.zeros((2, len(some), places), np.int32)
         scores = np.zeros((len(some) * bool(options.score), places))
         order, _ = group_rows(hubs, len(graph.ids))
-        recommend(some, hubs, order, graph.starts, graph.targets, scoring, work, (best, mutual, scores))
+        recommend(some, hubs, order, graph.starts, graph.targets, scoring, work, (chosen, mutual, scores))
 
         counts = np.maximum(np.count_nonzero(mutual, axis=1), 1)
         is_row = np.arange(places) < counts[:, None]
-        user, best, mutual = some.repeat(counts), best[is_row], mutual[is_row]
+        user, chosen, mutual = some.repeat(counts), chosen[is_row], mutual[is_row]
         position = np.broadcast_to(np.arange(1, places + 1, dtype=np.int32), is_row.shape)[is_row]
-        rows = Block(user=graph.ids[user], position=position, recommended=graph.ids[best], mutual=mutual)
+        rows = Block(user=graph.ids[user], position=position, recommended=graph.ids[chosen], mutual=mutual)
         rows = rows.plus(is_last=position == counts.repeat(counts))
         yield rows.plus(score=scores[is_row]) if options.score else rows

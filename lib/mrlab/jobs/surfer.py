@@ -1,12 +1,12 @@
 """PageRank within one partition: its links, its nodes, and how its ranks move in a round."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from mrlab.errors import MrlabError, excerpt
+from mrlab.errors import MrlabError
 from mrlab.formats.blocks import Block
 from mrlab.formats.graph.adjacency import Adjacency
 from mrlab.formats.labels import IdKind, Labels, Lists, id_order, number
@@ -47,7 +47,7 @@ def arranged(graph: Adjacency, partition: int, count: int, damping: float) -> tu
     ]
 
 
-def own_nodes(blocks: list[Block], partition: int, options: PageRankOptions, count: int) -> Block:
+def own_nodes(blocks: list[Block], partition: int, options: PageRankOptions) -> Block:
     """A partition's nodes: those with slots, then those that only others link to. `from<p>` aligns p's vectors."""
     senders = [block for block in blocks if block.role == "nodes"]
     kind = IdKind(max(block.facts["kind"] for block in senders))
@@ -58,36 +58,20 @@ def own_nodes(blocks: list[Block], partition: int, options: PageRankOptions, cou
     order = np.append(columns[partition], np.flatnonzero(is_new)).astype(np.int32)
     places = np.empty_like(order)
     places[order] = np.arange(len(order), dtype=np.int32)
-    in_degree = np.zeros(len(ids), np.int64)
+    in_degree = np.zeros(len(ids), np.int32)
     for block, column in zip(senders, columns, strict=True):
         in_degree[places[column]] += block["in_degree"]
     nodes = Block("", {"kind": kind}, node=ids[order], id_rank=order, in_degree=in_degree)
     nodes = nodes.plus(**{f"from{p}": places[column] for p, column in enumerate(columns) if p != partition})
 
     if options.personalize:
-        asked, weights = _named_values(options.personalize)
-        is_missing = (ids.find(asked) < 0) & (asked.partitions(count) == partition)
-        if is_missing.any():
-            name = excerpt(asked.text()[int(is_missing.argmax())])
-            raise MrlabError(f"--personalize: {name} is neither a node of the graph nor a file; check its spelling")
-        nodes = nodes.plus(jump=_aligned(nodes["node"], [(asked, weights)]))
-    earlier = (
-        [_named_values(options.start)]
-        if options.start
-        else [(b["node"], b["rank"]) for b in blocks if b.role == "ranks"]
-    )
-    return nodes.plus(start=_aligned(nodes["node"], earlier))
+        nodes = nodes.plus(jump=nodes["node"].aligned([_named_values(options.personalize)]))
+    earlier = [(block["node"], block["rank"]) for block in blocks if block.role == "ranks"]
+    return nodes.plus(start=nodes["node"].aligned([_named_values(options.start)] if options.start else earlier))
 
 
 def _named_values(values: Any) -> tuple[Labels, Array]:
     return Labels.each(pl.Series(list(values))), np.fromiter(values.values(), np.float64)
-
-
-def _aligned(nodes: Labels, values: Sequence[tuple[Labels, Array]]) -> Array:
-    aligned = np.zeros(len(nodes) + 1 if values else 0)  # the last place takes nodes that are not here
-    for names, numbers in values:
-        aligned[nodes.find(names)] = numbers
-    return aligned[: len(nodes)]
 
 
 def jump(nodes: Block, plan: Any) -> Array | float:
@@ -102,7 +86,7 @@ class Move(NamedTuple):
     jumping: float
 
 
-def move(links: Block, nodes: Block, earlier: list[Block], plan: Any, options: PageRankOptions) -> Move:
+def move(links: Block, nodes: Block, earlier: Iterable[Block], plan: Any, options: PageRankOptions) -> Move:
     """Go on from a mix of earlier rounds: by a plain power iteration, or by solving this partition's equations."""
     size = len(nodes["node"])
     mixed, residual = np.zeros(size), np.zeros(size)
@@ -111,14 +95,14 @@ def move(links: Block, nodes: Block, earlier: list[Block], plan: Any, options: P
         ranks.add_scaled(residual, factor, state["residual"])
     starts, lists = links["starts"], (links["targets"], links["weights"], links["shares"])
     flow = np.zeros(len(links["slot"]))
-    if plan.is_plain or (plan.start and not earlier):
-        if not earlier:
+    if plan.is_plain or (plan.start and not plan.mixed):
+        if not plan.mixed:
             mixed += nodes["start"] / plan.start if plan.start else 1 / plan.nodes
         step = mixed = np.maximum(mixed + residual, 0)
         linked = ranks.spread(step, starts, starts[1:], *lists, flow)
         kept = np.pad(flow[: len(starts) - 1], (0, size + 1 - len(starts)))
     else:
-        step, kept = _settle(residual if earlier else None, links, nodes, plan, options)
+        step, kept = _settle(residual if plan.mixed else None, links, nodes, plan, options)
         linked = ranks.spread(step, links["middles"], starts[1:], *lists, flow)
         mixed += step
         kept += mixed

@@ -56,11 +56,11 @@ class MRTfIdf(TextJob):
     def sort_rows(self, partition: int, blocks: Iterable[Block]) -> Output:
         """scored rows -> runs sorted by term, then document"""
         terms = Tally()
-        for number, held in enumerate(self.buffered(blocks)):
+        for held in self.buffered(blocks):
             rows = sort_by(concat(held, ids="document"), "term", "document")
             known = len(terms.totals)
             terms.add(rows["term"].distinct(), 1)
-            yield self.write_run(f"{partition}-{number}", rows, terms=len(terms.totals) - known)
+            yield self.write_run(partition, rows, terms=len(terms.totals) - known)
 
     def weigh_and_sort(self, partition: int, blocks: Iterator[Block]) -> Output:
         return self.sort_rows(partition, self.weigh(partition, blocks))

@@ -62,11 +62,12 @@ def transpose(starts: Array, items: Array, count: int) -> tuple[Array, Array]:
 
 
 @kernel
-def holds_any(starts: Array, items: Array, is_wanted: Array) -> Array:
-    found = np.zeros(len(starts) - 1, np.bool_)
+def holds(starts: Array, lengths: Array, items: Array, wanted: int) -> Array:
+    """Which lists hold an item."""
+    found = np.zeros(len(starts), np.bool_)
     for owner in range(len(found)):
-        for position in range(uint64(starts[owner]), uint64(starts[owner + 1])):
-            if is_wanted[uint32(items[position])]:
+        for position in range(uint64(starts[owner]), uint64(starts[owner] + lengths[owner])):
+            if items[position] == wanted:
                 found[owner] = True
                 break
     return found

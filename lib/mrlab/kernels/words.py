@@ -75,10 +75,13 @@ def translate(codes: Array, documents: Array, meanings: Array) -> Array:
 
 
 @kernel
-def shingles(bounds: Array, documents: Array, least: int, most: int, gap: int) -> tuple[Array, Array, Array]:
+def shingles(
+    bounds: Array, documents: Array, least: int, most: int, gap: int, carried: int
+) -> tuple[Array, Array, Array]:
     """Start and end of each run of `least` to `most` units within a document, and the documents' bounds among them.
 
-    Each unit ends in `gap` bytes that only separate it from the next.
+    Each unit ends in `gap` bytes that only separate it from the next. Runs that lie within the first `carried` units
+    were found before, and are left out.
     """
     starts = np.empty((len(bounds) - 1) * (most - least + 1), np.int32)
     ends = np.empty_like(starts)
@@ -86,7 +89,9 @@ def shingles(bounds: Array, documents: Array, least: int, most: int, gap: int) -
     count = 0
     for document in range(len(documents) - 1):
         for size in range(least, most + 1):
-            for unit in range(documents[document], documents[document + 1] - size + 1):
+            for unit in range(
+                max(documents[document], (carried - size + 1) * (document == 0)), documents[document + 1] - size + 1
+            ):
                 starts[count], ends[count] = bounds[unit], bounds[unit + size] - gap
                 count += 1
         found[document + 1] = count

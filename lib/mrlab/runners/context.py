@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # record-at-a-time jobs use this module too, and should not w
     from mrlab.runners.blockjob import BlockJob
     from mrlab.runners.store import MemoryStore, Store
 
-LIBRARIES = 250 * 10**6  # Python with numba, polars and their thread pools
+LIBRARIES = 290 * 10**6  # Python with numba, polars and their thread pools
 SMALLEST_TASK = 2**25
 
 

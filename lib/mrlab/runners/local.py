@@ -11,6 +11,7 @@ from itertools import count
 from types import SimpleNamespace
 from typing import Any
 
+from mrlab.machine import release_memory
 from mrlab.options import RunOptions
 from mrlab.runners.blockjob import BlockJob, Records
 from mrlab.runners.context import SMALLEST_TASK, Context, StepCost, local_workers, step_name, working_memory
@@ -117,6 +118,8 @@ class LocalContext(Context):
                 output += values
                 cost.task_seconds += seconds
                 advance(1)
+        if time.perf_counter() - started > 0.25:  # after quick tasks, taking the memory again would cost too much
+            release_memory()
         cost.seconds += time.perf_counter() - started
         return output
 
@@ -127,6 +130,7 @@ class LocalContext(Context):
     def keep(self, names: Sequence[str]) -> MemoryStore:
         self.store.retain(names)
         self._is_kept = True
+        release_memory()
         return self.store
 
     def close(self) -> None:

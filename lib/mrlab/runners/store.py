@@ -64,8 +64,8 @@ class MemoryStore:
     """Keeps side files as they are while they fit a budget, and spills the others to a scratch folder."""
 
     def __init__(self, budget: int) -> None:
-        self.budget, self._used = budget, 0
-        self._held: dict[str, tuple[list[Block], int]] = {}
+        self._room, self._room_to_read_once = budget, READ_ONCE
+        self._held: dict[str, tuple[list[Block], int, bool]] = {}
         self._spilled: set[str] = set()
         self._scratch = Scratch()
         self._lock = threading.RLock()
@@ -79,9 +79,10 @@ class MemoryStore:
         size = sum(block.nbytes for block in blocks)
         with self._lock:
             self._drop_file(name)
-            if self._used + size <= (min(self.budget, READ_ONCE) if is_read_once else self.budget):
-                self._held[name] = blocks, size
-                self._used += size
+            if size <= self._room and size * is_read_once <= self._room_to_read_once:
+                self._held[name] = blocks, size, is_read_once
+                self._room -= size
+                self._room_to_read_once -= size * is_read_once
                 return
             disk = self._disk
         disk.put(name, blocks)
@@ -105,7 +106,9 @@ class MemoryStore:
             self._drop_file(name)
 
     def _drop_file(self, name: str) -> None:
-        self._used -= self._held.pop(name, ([], 0))[1]
+        _, size, is_read_once = self._held.pop(name, ([], 0, False))
+        self._room += size
+        self._room_to_read_once += size * is_read_once
         if name in self._spilled:
             self._spilled.remove(name)
             self._disk.drop(name)

@@ -23,20 +23,23 @@ MOST_POSTINGS = 2**22
 
 def _until_full(first: Documents, rest: Iterator[Documents], tokenizer: Tokenizer, memory: int) -> Iterator[Documents]:
     yield first
-    while tokenizer.vocabulary.nbytes < min(memory // 6, LARGEST_VOCABULARY) and (batch := next(rest, None)):
+    while tokenizer.vocabulary.nbytes < min(memory // 8, LARGEST_VOCABULARY) and (batch := next(rest, None)):
         yield batch
 
 
 def count_words(batches: Iterator[Documents], options: TextOptions, memory: int, reading: Reading) -> Iterator[Block]:
+    tokenizer = Tokenizer(options)
     for first in batches:
-        tokenizer, counts = Tokenizer(options), np.zeros(0, np.int64)
+        counts = np.zeros(0, np.int64)
         for batch in _until_full(first, batches, tokenizer, memory):
-            codes, _ = tokenizer.terms(batch.data, batch.starts, batch.ends)
+            codes, _ = tokenizer.terms(batch.data, batch.starts, batch.ends, batch.continues)
             reading.counts["has_text"] |= len(codes) > 0 or any(map(str.strip, batch.texts()))
             tally(codes, counts := grown(counts, len(tokenizer.vocabulary)))
         reading.counts["words"] += int(counts.sum())
         used = np.flatnonzero(counts).astype(np.int32)
-        yield Block(word=Labels(used, tokenizer.vocabulary.names()), count=counts[used])
+        words = Labels(used, tokenizer.vocabulary.names())
+        tokenizer.forget()
+        yield Block(word=words, count=counts[used])
 
 
 def count_documents(
@@ -53,7 +56,7 @@ def count_documents(
             origins = np.full(len(batch.names), len(pieces) - 1 if batch.piece else -1, np.int32)
             names.append(batch.names)
             parts.append((*counted, origins, batch.lines))
-            if (rows := rows + len(counted[0]) + 8 * len(origins)) >= min(memory // 100, MOST_POSTINGS):
+            if (rows := rows + len(counted[0]) + 8 * len(origins)) >= min(memory // 120, MOST_POSTINGS):
                 break
         terms, counts, sizes, origins, lines = map(np.concatenate, zip(*parts, strict=True))
         documents = Labels.each(pl.concat(names, rechunk=True))

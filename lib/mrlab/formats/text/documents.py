@@ -18,11 +18,13 @@ from mrlab.formats.splits import has_line_ranges
 from mrlab.formats.streams import suffix
 from mrlab.formats.text.gutenberg import book_span
 from mrlab.formats.text.layout import TextLayout, is_by_rows, with_layout
+from mrlab.formats.text.tokenizer import memory_per_byte
 from mrlab.formats.vocabulary import padded, span_texts
 from mrlab.kernels.compile import Array
 from mrlab.kernels.words import split_ids
 from mrlab.options import TextOptions
 
+SMALLEST_LIMIT, LARGEST_LIMIT = 2**23, 2**29
 Row = tuple[int, str, bytes]  # its line within the piece, its name and its text
 
 
@@ -35,6 +37,7 @@ class Documents(NamedTuple):
     ends: Array
     piece: Piece | None = None  # only where the names are written in the file, and so may repeat
     lines: Array | None = None  # within the piece, from 0
+    continues: bool = False  # whether the first document is more of the last one of the batch before
 
     @classmethod
     def of(cls, names: pl.Series, data: bytes | Array, lengths: Array) -> "Documents":
@@ -56,11 +59,12 @@ class DocumentReader:
     def __init__(self, options: TextOptions, is_single: bool, needs_ids: bool, task_memory: int) -> None:
         self.options, self.needs_ids = options, needs_ids
         self.reading = Reading(is_single)
-        self.largest = min(max(task_memory // 4, 2**26), 2**30)
-        self._streams = not (needs_ids or options.strip_gutenberg) and (options.ngrams[1], options.analyzer) == (
-            1,
-            "word",
-        )
+        room = task_memory // memory_per_byte(options)
+        self.largest = min(max(room, SMALLEST_LIMIT), LARGEST_LIMIT)  # of a line, or a document that is held whole
+        self.batch_size = min(max(room // 4, 2**17), CHUNK)
+        self._streams = not (needs_ids or options.strip_gutenberg)
+        self._waiting: list[Row] = []
+        self._waiting_size, self._continues = 0, False
 
     def planned(self, piece: Piece) -> Piece:
         """The piece with its layout, which follows from the file's head alone."""
@@ -79,22 +83,17 @@ class DocumentReader:
             return piece
         counts_rows = self.needs_ids and not layout.has_ids
         is_whole = layout.form in ("file", "csv") or counts_rows or self.options.strip_gutenberg
+        is_whole = is_whole or (layout.form == "stream" and not self.options.has_single_words)  # terms span lines
         return None if is_whole else has_line_ranges(piece)
 
     def read(self, pieces: Sequence[Piece]) -> Iterator[Documents]:
-        small: list[Row] = []  # whole files, which are tokenized together
-        size = 0
         for piece in pieces:
             with self.reading.leaving_out_binary(piece):
                 piece = self.planned(piece)
-                layout: TextLayout = piece.layout  # type: ignore[assignment]
-                lines = Lines(piece, longest=self.largest)
+                layout: TextLayout = piece.layout
+                lines = Lines(piece, self.batch_size, self.largest)
                 if layout.form in ("file", "stream"):
-                    for text in lines if layout.form == "stream" else [self._stripped(self._whole(lines))]:
-                        small.append((0, piece.file.name, text))
-                        if (size := size + len(text) + 100) >= CHUNK:
-                            yield _batch(small)
-                            small, size = [], 0
+                    yield from self._file(lines, layout)
                     self.reading.counts["documents"] += piece.start == 0
                 else:
                     for batch in self._rows(lines, layout):
@@ -102,18 +101,29 @@ class DocumentReader:
                         yield batch
                 self.reading.note_encoding(piece, lines.encoding)
                 self.reading.read_as[layout.describe()] = None
-        if small:
-            yield _batch(small)
+        yield from self._flush()
+
+    def _file(self, lines: Lines, layout: TextLayout) -> Iterator[Documents]:
+        """Small files wait for each other, to be tokenized together."""
+        for number, text in enumerate(lines if layout.form == "stream" else [self._stripped(self._whole(lines))]):
+            if number or self._waiting_size >= self.batch_size:
+                yield from self._flush()
+                self._continues = number > 0
+            self._waiting.append((0, lines.piece.file.name, text))
+            self._waiting_size += len(text) + 100
+
+    def _flush(self) -> Iterator[Documents]:
+        if self._waiting:
+            batch, self._waiting, self._waiting_size = _batch(self._waiting), [], 0
+            yield batch._replace(continues=self._continues)
 
     def _whole(self, lines: Lines) -> bytes:
         chunks, size = [], 0
         for chunk in lines:
             chunks.append(chunk)
             if (size := size + len(chunk)) > self.largest:
-                problem = (
-                    f"one document of over {self.largest // 2**20} MiB; divide it, or raise --memory (up to 1 GiB)"
-                )
-                raise at(lines.piece.file.name, None, problem)
+                remedy = "divide it" + ", or raise --memory" * (self.largest < LARGEST_LIMIT)
+                raise at(lines.piece.file.name, None, f"one document of over {self.largest // 2**20} MiB; {remedy}")
         return b"".join(chunks)
 
     def _stripped(self, text: bytes) -> bytes:
@@ -127,7 +137,7 @@ class DocumentReader:
             batches = self._parquet_rows(piece, layout)
         else:
             rows = _csv_rows(lines, layout) if layout.form == "csv" else _json_rows(lines, layout)
-            batches = _batches((line, name, self._stripped(text)) for line, name, text in rows)
+            batches = _batches(((line, name, self._stripped(text)) for line, name, text in rows), self.batch_size)
         for batch in batches:
             assert batch.lines is not None
             if not layout.has_ids:
@@ -179,11 +189,11 @@ def _batch(rows: list[Row]) -> Documents:
     return Documents.of(pl.Series(names, dtype=pl.String), b"".join(texts), lengths)._replace(lines=np.array(lines))
 
 
-def _batches(rows: Iterable[Row]) -> Iterator[Documents]:
+def _batches(rows: Iterable[Row], most: int) -> Iterator[Documents]:
     batch, size = [], 0
     for row in rows:
         batch.append(row)
-        if (size := size + len(row[2]) + 100) >= CHUNK:
+        if (size := size + len(row[2]) + 100) >= most:
             yield _batch(batch)
             batch, size = [], 0
     if batch:

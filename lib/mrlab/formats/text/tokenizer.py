@@ -63,6 +63,12 @@ def normalize(texts: pl.Series, strip_accents: bool) -> pl.Series:
     return texts.str.normalize("NFKC")
 
 
+def memory_per_byte(options: TextOptions) -> int:
+    """About what it takes to tokenize a text, per byte of it. Runs of words or characters are mostly new terms."""
+    least, most = options.ngrams
+    return 5 if options.has_single_words else (25 if options.analyzer == "word" else 60) * (most - least + 1)
+
+
 class Tokenizer:
     """Turns documents into codes of `vocabulary`, which may hold other strings than terms too.
 
@@ -71,24 +77,38 @@ class Tokenizer:
 
     def __init__(self, options: TextOptions) -> None:
         self.options = options
+        self._tail, self._tail_bounds = np.empty(0, np.uint8), np.zeros(1, np.int32)  # the last units so far
+        self.forget()
+
+    def forget(self) -> None:
+        """Start a new vocabulary."""
         self._words = Vocabulary()
         self._meanings = np.empty(0, np.int32)  # for each spelling, its word's code, or -1 if that is left out
-        self.vocabulary = self._words if (options.ngrams[1], options.analyzer) == (1, "word") else Vocabulary()
+        self.vocabulary = self._words if self.options.has_single_words else Vocabulary()
 
-    def terms(self, data: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """The terms of all documents, and where each document starts among them."""
+    def terms(self, data: Array, starts: Array, ends: Array, continues: bool = False) -> tuple[Array, Array]:
+        """The terms of all documents, and where each document starts among them.
+
+        If the first document `continues` the last one of the call before, terms may span the two parts.
+        """
         if self.options.analyzer == "char":
-            data, bounds, documents = self._characters(data, starts, ends)
+            data, bounds, documents = self._characters(data, starts, ends, continues and len(self._tail) > 0)
         else:
             data, bounds, documents = _alphabet(self.options.punctuation).find_words(data, starts, ends)
             codes = self._words.code_spans(data, bounds[:-1], bounds[1:])
             self._learn_spellings()
             codes = words.translate(codes, documents, self._meanings)
-            if self.vocabulary is self._words:
+            if self.options.has_single_words:
                 return codes, documents
             data, bounds = self._words.sentence(codes)
+        carried = (len(self._tail_bounds) - 1) * continues
+        if carried:
+            data, bounds = np.append(self._tail, data), np.append(self._tail_bounds[:-1], bounds + len(self._tail))
+            documents[1:] += carried
+        tail = bounds[max(documents[-2:][0], len(bounds) - 1 - self.options.ngrams[1]) :]
+        self._tail, self._tail_bounds = data[tail[0] : tail[-1]].copy(), tail - tail[0]
         gap = int(self.options.analyzer == "word")
-        starts, ends, documents = words.shingles(bounds, documents, *self.options.ngrams, gap)
+        starts, ends, documents = words.shingles(bounds, documents, *self.options.ngrams, gap, carried)
         return self.vocabulary.code_spans(data, starts, ends), documents
 
     def _learn_spellings(self) -> None:
@@ -103,7 +123,7 @@ class Tokenizer:
             meanings[(is_stop_word | (found.str.len_chars() < options.min_length)).to_numpy()] = -1
         self._meanings = np.concatenate([self._meanings, meanings])
 
-    def _characters(self, data: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
+    def _characters(self, data: Array, starts: Array, ends: Array, follows_text: bool) -> tuple[Array, Array, Array]:
         """Normalized text with single spaces, where each character starts, and each document among the characters."""
         texts = pl.Series(
             [str(data[start:end].data, "utf-8") for start, end in zip(starts, ends, strict=True)], dtype=str
@@ -112,6 +132,8 @@ class Tokenizer:
         if self.options.punctuation == "delete":
             texts = texts.str.replace_all(PUNCTUATION, "")
         texts = normalize(texts, self.options.strip_accents).str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+        if follows_text and texts[0]:  # the line end between the two parts
+            texts = texts.scatter(0, f" {texts[0]}")
         data, _ = to_bytes(texts)
         bounds = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
         documents = np.append(0, texts.str.len_chars().cum_sum())
