@@ -52,7 +52,6 @@ WATCHFUL: Settings = {
     "dfs.client.block.write.replace-datanode-on-failure.policy": "NEVER",
     "ipc.client.connect.max.retries": 2,
     "mapreduce.reduce.shuffle.connect.timeout": 5000,
-    "yarn.am.liveness-monitor.expiry-interval-ms": 30000,
     "yarn.nm.liveness-monitor.expiry-interval-ms": 15000,
     "yarn.client.nodemanager-connect.max-wait-ms": 10000,
     "yarn.client.nodemanager-connect.retry-interval-ms": 1000,

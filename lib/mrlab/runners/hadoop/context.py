@@ -49,9 +49,9 @@ class HadoopContext(Context):
 
     def __init__(self, options: RunOptions) -> None:
         reducers = (options.jobconf or {}).get("mapreduce.job.reduces", "")
-        super().__init__(
-            replace(options, partitions=options.partitions or int(reducers.isdecimal() and reducers) or None)
-        )
+        if reducers.isdecimal() and not options.partitions:  # Hadoop's name for the same thing
+            options = replace(options, partitions=int(reducers) or None)
+        super().__init__(options)
         self.site = cluster.find_site()
         with ExitStack() as held:
             self.status = _ready_cluster(self.site, options.cluster_size, held)
@@ -85,9 +85,8 @@ class HadoopContext(Context):
     def execute(self, job: "type[BlockJob]", name: str, inputs: Sequence[Any], plan: dict[str, Any]) -> list[Any]:
         self.publish_settings(name, plan)
         folder = f"{self.work}/{name}"
-        self._space.client.put(
-            path_of(f"{folder}/input"), "".join(f"{json.dumps(value)}\n" for value in inputs).encode()
-        )
+        lines = "".join(f"{json.dumps(value)}\n" for value in inputs)
+        self._space.client.put(path_of(f"{folder}/input"), lines.encode())
         self.stream(
             job,
             ["--work", self.work, "--name", name],
@@ -122,6 +121,7 @@ class HadoopContext(Context):
         costs = [StepCost(step_name(step)) for step in instance.steps()]
         shipped = {name: self._uploads.file(path) for name, path in {**(files or {}), **_certificates()}.items()}
         environment = self.options.task_environment
+        chosen = {**instance.jobconf(), **(self.options.jobconf or {}), **(jobconf or {})}
         StreamingRunner(
             self._space,
             self.status,
@@ -138,9 +138,7 @@ class HadoopContext(Context):
             step_output_dir=self._space.url(f"{folder}/steps"),
             hadoop_input_format=input_format or instance.hadoop_input_format(),
             hadoop_output_format=instance.hadoop_output_format(),
-            jobconf=self._settings(
-                job, uber, {**instance.jobconf(), **(self.options.jobconf or {}), **(jobconf or {})}
-            ),
+            jobconf=self._settings(job, uber, chosen),
             upload_files=[f"{url}#{name}" for name, url in shipped.items()],
             upload_archives=[f"{self._uploads.archive(environment)}#environment"] if environment else [],
         ).run()

@@ -122,6 +122,11 @@ class StreamingRunner(HadoopJobRunner):
                 advance(transcript.percent - before)
                 if line.endswith("Status : FAILED") and (error := self._task_error(only_final=True)):
                     raise error
+                if "Cannot run program" in line:
+                    raise MrlabError(
+                        f"the nodes cannot run {self.task_command[0]}; "
+                        "name their Python with --task-python, or ship one with --task-environment"
+                    )
 
     def _has_succeeded(self, application_id: str | None) -> bool:
         """YARN's word, not the client's: that guesses, or gives up, if the job's master left before it could ask."""
@@ -153,10 +158,6 @@ class StreamingRunner(HadoopJobRunner):
             return MrlabError(obstacle)
         if not transcript.application_id:
             return MrlabError(f"Hadoop refused the job: {' '.join(said[:2])}; check --queue, --jobconf and the cluster")
-        if any("Cannot run program" in line for line in said):
-            return MrlabError(
-                f"the nodes cannot run {python}; name theirs with --task-python, or use --task-environment"
-            )
         if any("memory limit" in line or "OutOfMemoryError" in line for line in said):
             return MrlabError(
                 f"a task of {step} ran out of memory; raise --memory or --partitions, or lower --split-size"
