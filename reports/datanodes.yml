@@ -19,7 +19,7 @@ published:
     1 DataNode: {jaccard-small: 5.97, jaccard-medium: 8.00, jaccard-large: 10.09}
     3 DataNodes: {jaccard-small: 56.68, jaccard-medium: 53.67, jaccard-large: 57.90}
   explanation: >
-    The published columns seem to say that three nodes are six to nine times slower than one. They do not compare
+    The published columns seem to say that three nodes are five to ten times slower than one. They do not compare
     cluster sizes at all. The logs of the first column name LocalJobRunner and never reach a ResourceManager: Hadoop
     ran everything inside one Java process. Only the second column's jobs were submitted to YARN, which starts a
     master and task containers for each of the three.

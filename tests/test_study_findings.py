@@ -38,6 +38,7 @@ def test_the_headline_counts_only_clear_differences():
     )
     assert findings.headline(study(gain)).startswith("A bigger cluster helped. ")
     assert findings.headline(study(loss, overlap)).startswith("A bigger cluster did not help. ")
+    assert findings.headline(study(overlap)).startswith("A bigger cluster made no clear difference. ")
     assert "cannot say whether" in findings.headline(study(row("a", [1.0]), sizes=[1]))
 
 

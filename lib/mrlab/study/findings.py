@@ -16,6 +16,10 @@ def headline(study: Outcome) -> str:
         return _without_comparison(study)
     gains = [(row, change) for row, change in changes if change.is_clear and change.ratio > 1]
     losses = [(row, change) for row, change in changes if change.is_clear and change.ratio < 1]
+    if not gains and not losses:
+        row, change = max(changes, key=lambda each: each[1].before)
+        times = f"{duration(change.before)} on {small} and {duration(change.after)} on {large}"
+        return f"A bigger cluster made no clear difference. The longest job, {row}, took {times}."
     counts = {"clearly faster": len(gains), "clearly slower": len(losses)}
     counts["not clearly different"] = len(changes) - len(gains) - len(losses)
     (first, number), *others = [(verdict, number) for verdict, number in counts.items() if number]
@@ -26,8 +30,6 @@ def headline(study: Outcome) -> str:
         sentences.append(_example("The largest gain", *max(gains, key=_seconds_apart)))
     if losses:
         sentences.append(_example("The largest loss", *max(losses, key=_seconds_apart)))
-    if not gains and not losses:
-        sentences.append(_example("The longest job", *max(changes, key=lambda each: each[1].before)))
     return " ".join(sentences)
 
 
@@ -114,5 +116,4 @@ def _seconds_apart(case: tuple[Row, SpeedUp]) -> float:
 
 
 def _example(lead: str, row: Row, change: SpeedUp) -> str:
-    times = f"from {duration(change.before)} to {duration(change.after)}"
-    return f"{lead} was {row}: {times}{f', or {change}' if change.is_clear else ''}."
+    return f"{lead} was {row}: from {duration(change.before)} to {duration(change.after)}, or {change}."

@@ -90,7 +90,7 @@ def link(target: str, text: str) -> Markup:
     return Markup('<a href="{}">{}</a>').format(target, text)
 
 
-def with_note(main: str, note: str) -> Markup:
+def with_note(main: str, note: str) -> str:
     """A table cell with a second, smaller line."""
     return Markup("{}<br><small>{}</small>").format(main, note) if note else Markup("{}").format(main)
 

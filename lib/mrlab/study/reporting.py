@@ -58,7 +58,7 @@ def plan(study: str | Path = "default") -> list[str]:
 
 def _locate(study: str | Path) -> Path:
     path, root = Path(study), find_root()
-    if path.suffix in (".yml", ".yaml") and path.is_file():
+    if path.suffix.lower() in (".yml", ".yaml") and path.is_file():
         return path
     if path.is_file():
         raise MrlabError(f"{path}: a study's name must end in .yml; rename it")
