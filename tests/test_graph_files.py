@@ -193,6 +193,7 @@ def test_nodes_that_look_like_something_else(tmp_path, text, edges):
         ("1 2 3 -1\n2 -1\n3 1 -1\n", "--list-end -1 or --list-end none", {"list_end": -1}, 3),
         ("wer,kennt\nann,bo\nbo,cy\ncy,ann\n", "--header yes or --header no", {"header": True}, 3),
         ("3 4\n1 2\n2 3\n3 1\n1 3\n", "--header yes or --header no", {"header": False}, 5),
+        ("3 3\n1 2\n2 3\n3 3\n", "--header yes or --header no", {"header": True}, 3),
         ("Links of my site\na b\nb c\nc a\n", "--header yes or --header no", {"header": True}, 3),
         ("#tea #milk\nann #tea\n", "--comments no", {"comments": False}, 2),
         ("ann\tNew York\nbo\tSan Jose\n", "one name or a list", {"separator": "tab"}, 2),

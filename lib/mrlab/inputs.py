@@ -8,16 +8,15 @@ import numpy as np
 import polars as pl
 
 from mrlab.formats import objects, workbooks
-from mrlab.formats.graph.links import LinkReader
+from mrlab.formats.graph.reader import LinkReader
 from mrlab.formats.lines import Piece
 from mrlab.formats.sources import Found, find_files, local_file
 from mrlab.formats.streams import suffix
 from mrlab.formats.text.documents import DocumentReader
-from mrlab.locate import locate, resolve
+from mrlab.locate import resolve
 from mrlab.options import JOB_OPTIONS, JobOptions, PageRankOptions, RunOptions, TextOptions
 from mrlab.runners.context import working_memory
 
-__all__ = ["documents", "edges", "locate", "open_input"]
 Declared = TypeVar("Declared", bound=RunOptions)
 
 

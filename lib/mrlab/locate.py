@@ -16,7 +16,8 @@ def resolve(source: Any) -> tuple[list[str], dict[str, Any]]:
         return [], {}
     if not names:
         raise MrlabError("the list of inputs is empty; give a file, folder, glob or dataset")
-    paths, options = [], {}
+    paths = []
+    options: dict[str, Any] = {}
     for name in names:
         entry = catalog.lookup(name) if isinstance(name, str) else None
         path = entry.fetch() if entry and not Path(name).exists() else name

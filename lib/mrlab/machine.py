@@ -33,7 +33,7 @@ def memory() -> int:
 
 
 def release_memory() -> None:
-    """Hand freed memory back to the system. glibc would keep it, where polars, with its own allocator, cannot use it."""
+    """Hand freed memory back to the system. glibc would keep it, and polars has its own allocator."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
 

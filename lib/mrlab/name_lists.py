@@ -70,7 +70,8 @@ def _stop_phrases(value: Any, is_file: bool) -> list[str]:
 
 def _weights_in(path: str, weighs: bool) -> dict[str, float]:
     """A name a line, with its weight or rank in the next field, or else 1."""
-    found, weights = find_files([path]), {}
+    found = find_files([path])
+    weights: dict[str, float] = {}
     for file in found.files:
         table = _table(file)
         values = read_weights(table["weight"].fill_null("1")) if weighs else np.ones(len(table))
@@ -86,7 +87,7 @@ def _table(file: InputFile) -> pl.DataFrame:
     if suffix(file) == ".parquet":
         columns = parquet.read_schema(file).names()[:2]
         frames = [frame for _, frame in parquet.read_frames(Piece.whole(file), columns)]
-        rows = [[None if cell is None else str(cell) for cell in row] for frame in frames for row in frame.rows()]
+        rows = [["" if cell is None else str(cell) for cell in row] for frame in frames for row in frame.rows()]
     elif suffix(file) in cells.SPREADSHEETS:
         lines = _lines(file)
         separator = next((mark for mark in "\t;" if lines and mark in lines[0]), ",")

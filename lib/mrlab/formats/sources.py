@@ -48,7 +48,7 @@ def local_file(name: str, path: Path) -> InputFile:
 def find_files(inputs: Sequence[str | os.PathLike[str]]) -> Found:
     """The files of all inputs, in order, each once. Keep the result for as long as they are read."""
     found = Found()
-    roots = [(name, *_matches(name)) for name in map(os.fspath, inputs)]
+    roots = [(name, *_matches(name)) for name in (os.fspath(given) for given in inputs)]
     base = _common_folder([folder for _, folder, _ in roots])
     seen: set[str] = set()
     for name, _, entries in roots:
@@ -111,7 +111,7 @@ def _glob(folder: str, pattern: str) -> list[Entry]:
 
 
 def _common_folder(folders: list[str | None]) -> str:
-    common = os.path.commonprefix([folder.replace(os.sep, "/") for folder in folders if folder])
+    common = os.path.commonprefix([folder.replace(os.sep, "/") for folder in folders if folder])  # noqa: RUF071 (for URLs too)
     return common[: common.rfind("/") + 1].rstrip("/") + "/" if "/" in common else ""
 
 

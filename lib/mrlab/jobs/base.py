@@ -8,7 +8,7 @@ import polars as pl
 from mrlab.errors import MrlabError, excerpt
 from mrlab.formats.answers import has_odd_names
 from mrlab.formats.blocks import Block, tag_of
-from mrlab.formats.graph.links import LinkReader
+from mrlab.formats.graph.reader import LinkReader
 from mrlab.formats.labels import Labels, drain
 from mrlab.formats.reading import Reading
 from mrlab.formats.runs import in_batches

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from mrlab.errors import MrlabError
 from mrlab.formats.answers import Answer, format_of
-from mrlab.formats.graph.links import LinkReader
+from mrlab.formats.graph.reader import LinkReader
 from mrlab.formats.lines import Piece
 from mrlab.formats.reading import Reading
 from mrlab.formats.sources import Found

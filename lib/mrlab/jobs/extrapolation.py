@@ -26,8 +26,8 @@ class Rounds:
         self.options, self._memory = options, min(max(MIXED_BYTES // (16 * nodes), 4), 8)
         self.changes: list[float] = []
         self.is_done = False
-        self.limit = options.iterations or options.max_iterations
-        self.limit = self.limit or power_iterations(options.damping, options.tolerance) + 4
+        enough = power_iterations(options.damping, options.tolerance) + 4
+        self.limit = options.iterations or options.max_iterations or enough
         self._is_plain = bool(options.iterations) or options.damping == 1
         self._kept: list[int] = []  # the rounds whose ranks are stored
         self._products = np.zeros((0, 0))  # of their residuals

@@ -10,6 +10,7 @@ from mrlab.errors import MrlabError
 from mrlab.formats.blocks import Block, tag_of
 from mrlab.formats.graph.adjacency import Adjacency
 from mrlab.formats.graph.links import mirrored
+from mrlab.formats.labels import drain
 from mrlab.jobs import surfer
 from mrlab.jobs.base import GraphJob, Output
 from mrlab.jobs.driver import Destination, Driver, driving, totals, with_options
@@ -29,21 +30,20 @@ class MRPartitionGraph(GraphJob):
     def read_graph(self, _: None, split: Any) -> Records:
         """split -> (node, targets), by node"""
         for links in self.read_links(split):
-            if "rank" in links.columns:
-                yield from links.retagged("ranks", node=links["node"], rank=links["rank"]).scatter_by(
-                    "node", self.plan.partitions
-                )
+            if "rank" in links.columns:  # an earlier output, read as a warm start
+                ranks = links.retagged("ranks", node=links["node"], rank=links["rank"])
+                yield from ranks.scatter_by("node", self.plan.partitions)
             both = mirrored(links) if self.choices.undirected else links
             yield from links.retagged("links", **both.columns).scatter_by("node", self.plan.partitions)
 
     def store_links(self, partition: int, blocks: Iterator[Block]) -> Records:
         """(node, targets) -> a side file of links; (target, links to it), by target"""
-        earlier: list[Block] = []
-        graph = Adjacency.of(block for block in blocks if block.role == "links" or earlier.append(block))
+        received = list(blocks)
+        yield from ((partition, block) for block in received if block.role == "ranks")
+        graph = Adjacency.of(block for block in drain(received) if block.role == "links")
         graph = graph.without_repeats(drops_loops=False) if self.choices.duplicates == "merge" else graph
         links, targets = surfer.arranged(graph, partition, self.plan.partitions, self.choices.damping)
         self.store.put(f"links/{partition}", [links])
-        yield from ((partition, ranks) for ranks in earlier)
         for receiver, nodes in targets:
             yield receiver, Block(tag_of("nodes", partition), {"kind": graph.kind}, **nodes.columns)
 
@@ -52,7 +52,7 @@ class MRPartitionGraph(GraphJob):
         nodes = surfer.own_nodes(list(blocks), partition, self.choices)
         self.refuse_strangers("personalize", "node", nodes["node"], partition)
         self.store.put(f"nodes/{partition}", [nodes])
-        sums = {name: float(nodes[name].sum()) for name in ("jump", "start") if name in nodes.columns}
+        sums: dict[str, float] = {name: float(nodes[name].sum()) for name in ("jump", "start") if name in nodes.columns}
         yield None, {"nodes": len(nodes["node"]), **self.load(f"links/{partition}").facts["counts"], **sums}
 
 
@@ -89,15 +89,9 @@ class MRRound(GraphJob):
         residual = following - rank
         state = Block(rank=rank, residual=residual)
         self.store.put(f"ranks{plan.round}/{partition}", [state])
-        others = [self.load(f"ranks{round}/{partition}")["residual"] for round in plan.kept]
-        yield (
-            None,
-            {
-                "change": total_size(residual),
-                "products": [dot(residual, other) for other in [*others, residual]],
-                "partition": partition,
-            },
-        )
+        others = (self.load(f"ranks{round}/{partition}")["residual"] for round in plan.kept)
+        products = [*(dot(residual, other) for other in others), dot(residual, residual)]
+        yield None, {"partition": partition, "change": total_size(residual), "products": products}
         if plan.is_last:
             rows = surfer.ranked_rows(self.load(f"links/{partition}"), nodes, following, self.choices.top_k)
             yield self.write_run(partition, rows, top=surfer.highest(rows))
@@ -133,7 +127,7 @@ def pagerank(source: Any, output: Destination = None, **options: Any) -> PageRan
         driver.check_graph(counts["nodes"])
         if chosen.start and not totals(parts, "start")["start"]:
             raise MrlabError("--start: none of its nodes is in the graph; give ranks of this graph")
-        driver.plan |= {"nodes": counts["nodes"], **totals(sorted(parts, key=str), "jump", "start")}
+        driver.plan |= {"nodes": counts["nodes"], **totals(parts, "jump", "start")}
         runs, changes = iterate(driver)
         facts = {
             "nodes": counts["nodes"],

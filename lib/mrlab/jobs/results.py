@@ -1,5 +1,6 @@
 """Results that offer more than a table."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -21,23 +22,22 @@ class LabelledMatrix(NamedTuple):
 class TfIdfResult(Result):
     def to_sparse(self) -> LabelledMatrix:
         """`matrix, documents, terms`: the scores with a row for every document, even an empty one, both axes sorted."""
-        from scipy.sparse import csr_array
+        from scipy.sparse import csc_array
 
         names = (next(self.answer.read(f"documents/{p}"))["document"].text() for p in range(self.summary["partitions"]))
         kind = self.answer.kind
         documents = pl.concat(names).to_frame("id").sort(id_order(pl.col("id"), kind)).to_series()
         documents = documents.cast(pl.Int64) if kind == IdKind.INTEGER else documents
-        terms, rows, scores, runs = [pl.Series(dtype=pl.String)], [np.empty(0, np.int32)], [np.empty(0)], []
-        for frame in self.batches():
-            rows.append(Labels.each(documents.cast(pl.String)).find(Labels.of(frame["document"])))
+        row_of = Labels.each(documents.cast(pl.String)).find
+        rows, scores, terms = [np.empty(0, np.int32)], [np.empty(0)], Counter[str]()
+        for frame in self.batches():  # sorted by term, so they are the matrix column by column
+            rows.append(row_of(Labels.of(frame["document"])))
             scores.append(frame["tfidf"].to_numpy())
-            runs.append(frame["term"].rle().struct.unnest())
-        lengths = pl.concat(runs).group_by("value", maintain_order=True).sum() if runs else None
-        terms = [] if lengths is None else lengths["value"].to_list()
-        columns = np.repeat(np.arange(len(terms), dtype=np.int32), [] if lengths is None else lengths["len"])
-        matrix = csr_array((np.concatenate(scores), (np.concatenate(rows), columns)), (len(documents), len(terms)))
+            terms.update({term: count for count, term in frame["term"].rle().struct.unnest().iter_rows()})
+        starts = np.cumsum([0, *terms.values()])
+        matrix = csc_array((np.concatenate(scores), np.concatenate(rows), starts), (len(documents), len(terms))).tocsr()
         matrix.eliminate_zeros()
-        return LabelledMatrix(matrix, documents.to_list(), terms)
+        return LabelledMatrix(matrix, documents.to_list(), list(terms))
 
 
 class PageRankResult(Result):

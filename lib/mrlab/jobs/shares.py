@@ -21,7 +21,8 @@ class Share:
 
     def __init__(self, job: BlockJob, blocks: Iterator[Block]) -> None:
         self._job, options = job, job.choices
-        rosters, own = [], []
+        rosters: list[Block] = []
+        own: list[Sets] = []
         self._vocabulary = Vocabulary()
         for block in blocks:
             if block.role == DOCUMENTS:

@@ -3,18 +3,21 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numba
+import numba.extending
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from mrlab.machine import cache_folder
 
 Array = NDArray[Any]
+Whole = int | np.integer[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+njit: Any = numba.njit  # its private settings, and what it does to a signature, have no types
+intrinsic: Any = numba.extending.intrinsic
 SETTINGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -29,11 +32,11 @@ class QuickCache(FunctionCache):
 
 def kernel(function: Function, **settings: Any) -> Function:
     """Compile on first call, and keep the machine code on disk."""
-    compiled = numba.njit(**SETTINGS, **settings)(function)
+    compiled = njit(**SETTINGS, **settings)(function)
     try:
         compiled._cache = QuickCache(function)
     except RuntimeError:  # neither the installation nor the home folder can be written
-        numba.config.CACHE_DIR = str(cache_folder() / "kernels")
+        numba.config.CACHE_DIR = str(cache_folder() / "kernels")  # type: ignore[attr-defined]
         compiled._cache = QuickCache(function)
     return compiled
 
@@ -45,7 +48,7 @@ def lean_kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A part of other kernels. Keep it in their file: numba's cache notices changes to that file alone."""
-    return numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **SETTINGS)(function)
+    return njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **SETTINGS)(function)
 
 
 @intrinsic

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import int64, uint32, uint64
 
-from mrlab.kernels.compile import Array, inline, kernel, lean_kernel, load8, prefetch
+from mrlab.kernels.compile import Array, Whole, inline, kernel, lean_kernel, load8, prefetch
 
 PADDING = 8  # bytes that must follow the last string of an array, as strings are read eight bytes at a time
 AHEAD = 8
@@ -11,13 +11,13 @@ MIX = 0x9E3779B97F4A7C15
 
 
 @inline
-def _first(data: Array, start: int, size: int) -> uint64:
+def _first(data: Array, start: Whole, size: Whole) -> uint64:
     """Up to eight bytes."""
     return load8(data, start) & (~uint64(0) >> uint64(64 - 8 * min(size, 8))) if size else uint64(0)
 
 
 @inline
-def _key(data: Array, start: int, size: int) -> uint64:
+def _key(data: Array, start: Whole, size: Whole) -> uint64:
     key = _first(data, start, size)
     for offset in range(8, size, 8):
         key = (key ^ (key >> uint64(32))) * uint64(MIX) + _first(data, start + offset, size - offset)
@@ -47,7 +47,7 @@ def find_at_home(data: Array, starts: Array, ends: Array, table: Array, codes: A
         count += uint64(
             (table[slot, 0] != key) | (entry >> uint64(32) != uint64(size)) | (uint64(size - 1) > uint64(7))
         )
-    return int64(count)
+    return int(int64(count))
 
 
 @lean_kernel
@@ -80,7 +80,7 @@ def intern(
         slot = _home(key, mask)
         while True:
             entry = table[slot, 1]
-            code = int64(entry & uint64(0xFFFFFFFF)) - 1
+            code: Whole = int64(entry & uint64(0xFFFFFFFF)) - 1
             if table[slot, 0] == key and entry >> uint64(32) == uint64(size) and code >= 0:
                 difference = uint64(0)
                 if size > 8:

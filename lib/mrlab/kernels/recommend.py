@@ -78,7 +78,7 @@ def _count(own: Array, hub: int, starts: Array, friends: Array, worth: Array, wo
             if len(worth):
                 for position in range(first, last):
                     sums[uint32(friends[position])] += worth[friend]
-    return int64(found)
+    return int(int64(found))
 
 
 @inline

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import int32, int64, uint32, uint64
 
-from mrlab.kernels.compile import Array, inline, kernel, lean_kernel, popcount
+from mrlab.kernels.compile import Array, Whole, inline, kernel, lean_kernel, popcount
 
 SLACK = 1e-9  # filters err on the side of keeping a pair; the last test is exact
 PREFIX_MATCHES = 4  # prefixes are this much longer than one match needs, and so few candidates have to be checked
@@ -39,7 +39,7 @@ class Work(NamedTuple):
 
 
 @inline
-def _first_at_least(values: Array, start: int, end: int, bound: int) -> int:
+def _first_at_least(values: Array, start: Whole, end: Whole, bound: Whole) -> Whole:
     while start < end:
         middle = (start + end) >> 1
         start, end = (middle + 1, end) if values[uint64(middle)] < bound else (start, middle)
@@ -52,7 +52,9 @@ def _overlap_needed(size: int, other_size: int, threshold: float) -> int:
 
 
 @inline
-def _count_holders(term: int, starts: Array, holders: Array, low: int, high: int, work: Work, found: uint64) -> uint64:
+def _count_holders(
+    term: Whole, starts: Array, holders: Array, low: Whole, high: Whole, work: Work, found: uint64
+) -> uint64:
     counts, met = work.counts, work.met
     first = _first_at_least(holders, int64(starts[term]), int64(starts[term + 1]), low)
     for position in range(uint64(first), uint64(starts[term + 1])):
@@ -77,7 +79,7 @@ def common_bits(starts: Array, terms: Array, first_common: int, words: int) -> A
 
 
 @inline
-def _by_prefix(probe: Array, prefix: int, low: int, high: int, threshold: float, index: Index, work: Work) -> int:
+def _by_prefix(probe: Array, prefix: Whole, low: Whole, high: Whole, threshold: float, index: Index, work: Work) -> int:
     """The prefix and position filters: similar documents share a few of their rarest terms, and early enough."""
     starts, terms, counts, met = index.starts, index.terms, work.counts, work.met
     found = uint64(0)
@@ -108,7 +110,7 @@ def _by_prefix(probe: Array, prefix: int, low: int, high: int, threshold: float,
 
 
 @inline
-def _by_counting(probe: Array, low: int, high: int, index: Index, work: Work) -> int:
+def _by_counting(probe: Array, low: Whole, high: Whole, index: Index, work: Work) -> int:
     """Count rare terms through the inverted index and common ones by bits. Gives -1 if any in range may share one."""
     bits, first_common, counts = index.bits, index.first_common, work.counts
     found, word, pattern = uint64(0), -1, uint64(0)
@@ -124,7 +126,7 @@ def _by_counting(probe: Array, low: int, high: int, index: Index, work: Work) ->
             for document in range(len(row)):
                 window[document] += int32(popcount(row[document] & pattern))
             pattern = uint64(0)
-    return -1 if word >= 0 else int64(found)
+    return -1 if word >= 0 else int(int64(found))
 
 
 @lean_kernel
@@ -195,7 +197,7 @@ def keep_nearest(
 
 
 @inline
-def _root(parents: Array, member: int) -> int:
+def _root(parents: Array, member: Whole) -> Whole:
     while parents[member] != member:
         parents[member] = parents[parents[member]]
         member = parents[member]

@@ -41,11 +41,11 @@ def find_words(data: Array, starts: Array, ends: Array, classes: Array, unknown_
             kind = classes[point]
             if kind == UNKNOWN:
                 unknown_pages[point >> uint64(PAGE_BITS)] = True
-            if kind == BREAK or kind == ALONE:
+            if kind in (BREAK, ALONE):
                 bounds[count] = filled
                 count += uint64(filled > begun)
                 begun = filled
-            if kind == LETTER or kind == ALONE or (kind == MARK and filled > begun):
+            if kind in (LETTER, ALONE) or (kind == MARK and filled > begun):
                 for i in range(size):
                     letters[filled + i] = data[position + i]
                 filled += size

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import count
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from mrlab.machine import release_memory
 from mrlab.options import RunOptions
@@ -52,7 +52,7 @@ class Shuffle:
 
 
 @cache
-def _prototype(job: type[BlockJob]) -> BlockJob:
+def _prototype(job: Any) -> Any:
     """Copied for each task: mrjob's argument parser takes longer to build than a small task to run."""
     return job(["--no-conf"])
 
@@ -75,14 +75,15 @@ class LocalContext(Context):
         self._is_kept = False
 
     def execute(self, job: type[BlockJob], name: str, inputs: Sequence[Any], plan: dict[str, Any]) -> list[Any]:
-        steps = _prototype(job).steps()
+        prototype = _prototype(cast(Any, job))
+        steps = prototype.steps()
         costs = [StepCost(step_name(step)) for step in steps]
         shuffles = [Shuffle(self.store, f"{name}/shuffle{number}", cost) for number, cost in enumerate(costs)]
 
         def new_task() -> BlockJob:
-            task = copy.copy(_prototype(job))
-            vars(task).update(store=self.store, choices=self.options, plan=SimpleNamespace(**plan))
-            vars(task).update(heartbeat=self._check_stopped)
+            task = copy.copy(prototype)
+            task.store, task.choices, task.plan = self.store, self.options, SimpleNamespace(**plan)
+            task.heartbeat = self._check_stopped
             return task
 
         def map_from(number: int, pairs: Iterable[Any]) -> list[Any]:

@@ -26,19 +26,19 @@ class Adjacency(NamedTuple):
     @classmethod
     def of(cls, blocks: Iterable[Block]) -> "Adjacency":
         """From blocks with `node`, `targets` (lists, or one label a row), perhaps `weights`, and the fact `kind`."""
-        kind, nodes, lengths, targets, weights = IdKind.INTEGER, [], [], [], []
+        kind, nodes, sizes, targets, weights = IdKind.INTEGER, [], [], [], []
         for block in blocks:
             kind, column = IdKind(max(kind, block.facts["kind"])), block["targets"]
             nodes.append(block["node"])
-            lengths.append(column.lengths if isinstance(column, Lists) else None)
+            sizes.append(column.lengths if isinstance(column, Lists) else None)
             targets.append(column.flat() if isinstance(column, Lists) else column)
             weights.append(block["weights"].flat() if "weights" in block.columns else None)
         if (size := sum(map(len, targets))) > MOST_LINKS:
             raise MrlabError(f"over {MOST_LINKS:,} links fell to one task; raise --partitions")
         ids, codes = number(list(drain(nodes)) + list(drain(targets)), kind)
-        owners = [next(codes) for _ in lengths]
+        owners = [next(codes) for _ in sizes]
         ones = np.ones(max(map(len, owners), default=0), np.int32)
-        lengths = [ones if column is None else column for column in lengths]
+        lengths = [ones if column is None else column for column in sizes]
 
         starts = np.zeros(len(ids) + 1, np.int32)
         for rows in zip(owners, lengths, strict=True):

@@ -31,6 +31,7 @@ class Top(NamedTuple):
 
     skip: int  # lines
     header: str | None = None
+    is_familiar: bool = False  # then a later line that equals it is no link, but the header again
 
 
 def _is_familiar(names: list[str]) -> bool:
@@ -50,7 +51,7 @@ def find_top(sample: Sample) -> Top:
         names = sample.split(line, main_separator(sample, [line]))
         is_asked = asked and all(cells.plain(name) in map(cells.plain, names) for name in asked)
         if is_asked or (_is_familiar(names) and not _is_link(sample, number, names)):
-            return Top(number, line)
+            return Top(number, line, is_familiar=True)
     if options.header:
         (number, line), body = top[0], sample.below(top[0][0])
         separator = main_separator(sample, body)

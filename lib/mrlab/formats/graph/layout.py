@@ -31,7 +31,7 @@ class GraphLayout(NamedTuple):
     quotes: bool = False
     comments: bool = True
     skip: int = 0  # lines above the links
-    header: str | None = None
+    repeated_header: str | None = None  # to pass over wherever files were joined
     columns: Sequence[str] = ()
     source: int = 0
     target: int = 1
@@ -59,7 +59,7 @@ class GraphLayout(NamedTuple):
         if self.weight >= 0:
             parts.append(f"weighted by column {names[self.weight]}")
         if self.skip:
-            parts.append(f"below {'the header' if self.header else 'the title'} on line {self.skip}")
+            parts.append(f"below the heading on line {self.skip}")
         return ", ".join(parts)
 
 
@@ -130,7 +130,8 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     rows = rows if names else [list(filter(None, row)) for row in rows]
     if list_end := _list_end(sample, lines, rows):
         rows = [row[:-1] if row[-1:] == [list_end] else row for row in rows]
-    layout = GraphLayout("", marks, sample.quotes, sample.comments, top.skip, top.header, names, margin, margin + 1)
+    repeated = top.header if top.is_familiar else None
+    layout = GraphLayout("", marks, sample.quotes, sample.comments, top.skip, repeated, names, margin, margin + 1)
     layout = layout._replace(list_end=list_end)
     form = options.format or _form(sample, layout, lines, rows, proven)
     if form == "edges":

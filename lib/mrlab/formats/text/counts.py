@@ -47,7 +47,8 @@ def count_documents(
 ) -> Iterator[Block]:
     for first in batches:
         tokenizer, zeros = Tokenizer(options), np.zeros(0, np.int32)
-        names, parts, pieces, rows = [], [], [], 0
+        names, parts, rows = [], [], 0
+        pieces: list[Piece] = []
         for batch in _until_full(first, batches, tokenizer, memory):
             codes, bounds = tokenizer.terms(batch.data, batch.starts, batch.ends)
             counted = count_terms(codes, bounds, zeros := grown(zeros, len(tokenizer.vocabulary)))

@@ -69,16 +69,16 @@ class DocumentReader:
     def planned(self, piece: Piece) -> Piece:
         """The piece with its layout, which follows from the file's head alone."""
         if piece.layout is not None:
-            return piece._replace(layout=TextLayout(*piece.layout))  # type: ignore[misc]
+            return piece._replace(layout=TextLayout(*piece.layout))
         layout = TextLayout("file")
         if is_by_rows(piece.file, self.options, self.reading.is_single):
             piece = with_layout(piece, self.options, self.needs_ids)
-            layout = piece.layout  # type: ignore[assignment]
+            layout = piece.layout
         return piece._replace(layout=TextLayout("stream") if layout.form == "file" and self._streams else layout)
 
     def divisible(self, piece: Piece) -> Piece | None:
         piece = self.planned(piece)
-        layout: TextLayout = piece.layout  # type: ignore[assignment]
+        layout: TextLayout = piece.layout
         if layout.form == "parquet":
             return piece
         counts_rows = self.needs_ids and not layout.has_ids

@@ -45,9 +45,8 @@ class TextLayout(NamedTuple):
         if self.form in ("file", "stream"):
             return "a document per file"
         if self.form == "lines":
-            return f"a document per line, named by its {'first word' if self.has_ids else 'number'}".replace(
-                "first word", "first field" if self.separator == "\t" else "first word"
-            )
+            name = "number" if not self.has_ids else "first field" if self.separator == "\t" else "first word"
+            return f"a document per line, named by its {name}"
         names = [repr(name) if name else str(number) for number, name in enumerate(self.columns, 1)]
         ids = f"column {names[self.id_column]}" if self.has_ids else "its number"
         return f"a document per row, named by {ids}, text from {' and '.join(names[i] for i in self.text_columns)}"

@@ -126,7 +126,7 @@ class Tokenizer:
     def _characters(self, data: Array, starts: Array, ends: Array, follows_text: bool) -> tuple[Array, Array, Array]:
         """Normalized text with single spaces, where each character starts, and each document among the characters."""
         texts = pl.Series(
-            [str(data[start:end].data, "utf-8") for start, end in zip(starts, ends, strict=True)], dtype=str
+            [str(data[start:end].data, "utf-8") for start, end in zip(starts, ends, strict=True)], dtype=pl.String
         )
         texts = texts.str.replace_all(INVISIBLE, "")
         if self.options.punctuation == "delete":

@@ -1,0 +1,145 @@
+"""Parses the lines of a graph file, once their layout is known."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from mrlab.errors import MrlabError, excerpt
+from mrlab.formats import cells
+from mrlab.formats.blocks import Block
+from mrlab.formats.graph.layout import GraphLayout
+from mrlab.formats.graph.links import BAD_WEIGHT, FAULTS, links_of, read_weights
+from mrlab.formats.labels import Labels
+from mrlab.formats.lines import WINDOW, Lines, true_line
+from mrlab.formats.streams import suffix
+from mrlab.formats.vocabulary import Vocabulary, padded, span_texts
+from mrlab.kernels import fields
+from mrlab.kernels.arrays import take
+from mrlab.kernels.compile import Array
+
+WHOLE_FLOAT = re.compile(rb"\.0(?![0-9eE])")
+UNIT = "\x1f"  # stands between the cells of a line once the csv module has taken off their quotes
+
+
+class LineParser:
+    """Makes blocks of the lines of one piece. Ids stay numbers until one is not a short, plain integer."""
+
+    def __init__(self, lines: Lines, layout: GraphLayout, block_size: int) -> None:
+        self.lines, self.layout, self.block_size = lines, layout, block_size
+        self.rows, self.has_long_lines = 0, False
+        self._parts: list[dict[str, Array]] = []
+        self._vocabulary: Vocabulary | None = None
+
+    def blocks(self) -> Iterator[Block]:
+        piece, skip = self.lines.piece, self.layout.skip
+        if skip and piece.start:  # titles and headers lie within the head
+            skip = skip + 1 - true_line(piece, 0) if piece.start <= 2 * WINDOW else 0
+        for chunk in self.lines:
+            yield from self._parse(chunk, skip and max(skip - self.lines.before, 0))
+            if sum(len(part["node"]) + len(part["targets"]) for part in self._parts) >= self.block_size:
+                yield self._flush()
+        if self._parts:
+            yield self._flush()
+
+    def _parse(self, chunk: bytes, skip: int) -> Iterator[Block]:
+        layout = self.layout
+        chunk, classes = self._unquoted(self._without_headers(chunk, skip))
+        data = padded(chunk := WHOLE_FLOAT.sub(b"", chunk) if layout.has_float_ids else chunk)
+        starts, ends, lines = fields.split_fields(data, len(chunk), classes, layout.comments)
+        is_mark = np.empty(0, np.bool_)
+        if layout.list_end:
+            is_mark = (span_texts(data, starts, ends) == layout.list_end).to_numpy(writable=True)
+        columns = layout.source, layout.target, layout.weight
+        *picked, fault, line = fields.pick_links(starts, ends, lines, is_mark, *columns, layout.has_lists)
+        if fault:
+            raise self.lines.error(line, FAULTS[fault])
+        sources, counts, targets, weights = picked
+        if not len(sources):
+            return
+
+        def error(field: int, problem: str) -> MrlabError:
+            cell = excerpt(chunk[starts[field] : ends[field]].decode())
+            return self.lines.error(int(np.searchsorted(lines, field, "right")) - 1, f"{cell}: {problem}")
+
+        def numbers(chosen: Array, problem: str) -> Array:
+            values = read_weights(span_texts(data, starts[chosen], ends[chosen]), layout.separators[0] == ";")
+            if (is_bad := np.isnan(values)).any():
+                raise error(chosen[is_bad.argmax()], problem)
+            return values
+
+        self.rows += len(sources)
+        self.has_long_lines |= bool(counts.max() > 1)
+        part = {"weights": numbers(weights, BAD_WEIGHT)} if layout.weight >= 0 else {}
+        if self._vocabulary is None:
+            part["node"], are_numbers = fields.parse_numbers(data, starts, ends, sources)
+            part["targets"], are_too = fields.parse_numbers(data, starts, ends, targets)
+            if layout.form == "matrix":
+                for chosen in (sources, targets):
+                    if len(outside := _outside(data, starts, ends, chosen, layout.size[0])):
+                        raise error(outside[0], f"not a row or column from 1 to {layout.size[0]}; mend the entry")
+            if not (are_numbers and are_too):
+                if self._parts:
+                    yield self._flush()
+                self._vocabulary = Vocabulary()
+        if self._vocabulary is not None:
+            for name, chosen in (("node", sources), ("targets", targets)):
+                part[name] = self._vocabulary.code_spans(data, take(starts, chosen), take(ends, chosen))
+        if layout.form == "ranks":
+            part["rank"] = numbers(np.minimum(sources + 1, len(starts) - 1), "not a rank; give --format for a graph")
+        else:
+            part["node"], counts = fields.join_rows(part["node"], counts)
+        self._parts.append(part | {"counts": counts})
+
+    def _without_headers(self, chunk: bytes, skip: int) -> bytes:
+        """Blank lines in place of the first few, and of the header wherever joined files repeat it."""
+        if skip:
+            *top, rest = chunk.split(b"\n", skip)
+            chunk = b"\n" * len(top) + rest
+        if self.layout.repeated_header and (header := self.layout.repeated_header.encode()) in chunk:
+            chunk = re.sub(rb"(?m)^(?:\xef\xbb\xbf)?%s *$" % re.escape(header), b"", chunk)
+        return chunk
+
+    def _unquoted(self, chunk: bytes) -> tuple[bytes, Array]:
+        """The lines for the kernel, with the class of each byte."""
+        layout, marks = self.layout, self.layout.separators
+        is_spaced = marks[0] == " "
+        if layout.quotes and b'"' in chunk:
+            lines = chunk.decode().split("\n")[:-1]
+            if layout.comments and b"#" in chunk:
+                lines = ["" if line.lstrip(" ").startswith("#") else line for line in lines]
+            rows: list[str] = []
+            reader = cells.read_cells(lines, marks[0], True)
+            try:
+                for row in reader:
+                    if reader.line_num > len(rows) + 1:
+                        raise csv.Error("a name runs over the end of its line")
+                    rows.append(UNIT.join(row))
+            except csv.Error as error:
+                raise self.lines.error(len(rows), cells.bad_quotes(error)) from None
+            chunk, marks = "\n".join([*rows, ""]).encode(), UNIT + marks[1:]
+        classes = np.zeros(256, np.uint8)
+        classes[[ord(" "), ord("\t"), 0x1A]] = fields.BLANK  # 0x1A ends old DOS files
+        classes[list(marks.encode())] = fields.SOFT
+        classes[ord(marks[0])] = fields.SOFT if is_spaced else fields.HARD
+        classes[ord("\n")] = fields.LINE_END
+        return chunk, classes
+
+    def _flush(self) -> Block:
+        joined = {name: np.concatenate([part[name] for part in self._parts]) for name in self._parts[0]}
+        names = None if self._vocabulary is None else self._vocabulary.names()
+        if names is not None and suffix(self.lines.piece.file) in cells.SPREADSHEETS:
+            names = cells.unescaped(names)
+        self._parts, self._vocabulary = [], None
+        nodes, targets = Labels(joined["node"], names), Labels(joined["targets"], names)
+        links = links_of(nodes, joined["counts"], targets, joined.get("weights"))
+        return links.plus(rank=joined["rank"]) if "rank" in joined else links
+
+
+def _outside(data: Array, starts: Array, ends: Array, chosen: Array, size: int) -> Array:
+    """The fields that are no number from 1 to `size`."""
+    numbers, are_numbers = fields.parse_numbers(data, starts, ends, chosen)
+    if are_numbers:
+        return chosen[(numbers < 1) | (numbers > size)]
+    return chosen[~span_texts(data, starts[chosen], ends[chosen]).str.contains("^[1-9][0-9]{0,8}$").to_numpy()]
