@@ -110,6 +110,12 @@ def test_without_show_text_neither_lines_nor_shingles_are_quoted(run, job):
     assert "launch code is" not in text
 
 
+def test_many_rows_under_few_names_are_not_taken_for_a_small_input(run, tmp_path):
+    (tmp_path / "chat.csv").write_text("who,text\n" + "ann,hello there\n" * 100)
+    _, text = run("wordcount", dataset="chat.csv", id_column="who", text_column="text")
+    assert "“hello”, with 100 occurrences" in text
+
+
 def test_the_command_on_the_page_gives_the_same_answer(run, tmp_path):
     options = {"ngrams": (1, 2), "stop_words": ["the", "is"], "strip_accents": True, "norm": "l2", "header": False}
     namespace, text = run("tfidf", dataset="texts.txt", output="notebook.csv", **options)

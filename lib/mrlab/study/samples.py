@@ -41,6 +41,8 @@ class Corpus:
     lengths: pl.DataFrame
     """`bytes, total`: how many documents have each length."""
     first: pl.DataFrame
+    is_small: bool
+    """Whether `first` is the whole input."""
 
     @classmethod
     def read(cls, job: str, source: Any, options: Mapping[str, Any]) -> "Corpus":
@@ -49,7 +51,7 @@ class Corpus:
         def sizes() -> Iterator[pl.DataFrame]:
             for frame in _texts(source, options, needs_ids=job != "wordcount"):
                 frame = frame.with_columns(bytes=pl.col("text").str.len_bytes().cast(pl.Int64))
-                if (room := WHOLE_DOCUMENTS - sum(map(len, first))) > 0:
+                if (room := WHOLE_DOCUMENTS + 1 - sum(map(len, first))) > 0:
                     first.append(frame.head(room).with_columns(pl.col("text").str.head(WHOLE_BYTES)))
                 yield frame
 
@@ -57,7 +59,8 @@ class Corpus:
         if not lengths["bytes"].sum():
             raise MrlabError("the input has no text; check that it is the one you meant")
         beginnings = pl.concat(first).group_by("document", maintain_order=True).agg(pl.col("text").str.join("\n"))
-        return cls(totals([lengths], "bytes"), beginnings)
+        is_small = sum(map(len, first)) <= WHOLE_DOCUMENTS and lengths["bytes"].sum() <= WHOLE_BYTES
+        return cls(totals([lengths], "bytes"), beginnings, is_small)
 
     @property
     def documents(self) -> int:
@@ -69,7 +72,7 @@ class Corpus:
 
     @cached_property
     def sample(self) -> Sample:
-        if self.documents <= WHOLE_DOCUMENTS and self.size <= WHOLE_BYTES:
+        if self.is_small:
             return Sample(dict(self.first.select("document", "text").iter_rows()), True, "the whole input")
         rows = self.first.head(SAMPLE_DOCUMENTS).select("document", pl.col("text").str.head(SAMPLE_CHARACTERS))
         description = f"the first {SAMPLE_CHARACTERS:,} characters of {count(len(rows), 'document')}"
