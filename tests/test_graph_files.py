@@ -75,6 +75,7 @@ FOR_ANY_NAMES = {
 }
 FOR_PLAIN_NAMES = {
     "spaces.txt": lines("{} {}"),
+    "no-break-spaces.txt": lines("{}\xa0{}"),
     "aligned.txt": lines("  {:>24}   {}"),
     "commas.csv": lines("{},{}"),
     "comma-space.txt": lines("{}, {}"),
@@ -196,6 +197,7 @@ def test_nodes_that_look_like_something_else(tmp_path, text, edges):
         ("3 3\n1 2\n2 3\n3 3\n", "--header yes or --header no", {"header": True}, 3),
         ("Links of my site\na b\nb c\nc a\n", "--header yes or --header no", {"header": True}, 3),
         ("#tea #milk\nann #tea\n", "--comments no", {"comments": False}, 2),
+        ("a,b\nb,x&amp;y\nb,a\n", "one name or a list", {"separator": "comma"}, 3),
         ("ann\tNew York\nbo\tSan Jose\n", "one name or a list", {"separator": "tab"}, 2),
         ("x,y,z\n1,2,3\n2,3,1\n", "--source-column and --target-column", {"source_column": "y", "target_column": 3}, 2),
     ],
@@ -217,6 +219,7 @@ def test_two_fair_readings(tmp_path, text, message, options, count):
         ('7,8,"1,500"', "'1,500': a weight must be"),
         ("7,8", "a link without a weight"),
         ("7", "a link without a target"),
+        ("Total,,150", "a link without a target"),
         (",8,1", "a link without a source"),
         ('7,"8,1', "the quotes do not pair up"),
     ],
@@ -233,6 +236,7 @@ def test_a_bad_line_has_its_true_number(tmp_path, bad, message, ending, split_si
     [
         ("", "it is empty"),
         ("# only a comment\n", "has no nodes"),
+        ("```\n1 2\n```\n", "starts with ```"),
         ("source,target\n", "has no nodes"),
         ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n", "declares 2 entries and has 1"),
         ("%%MatrixMarket matrix coordinate real general\n3 3 1\n1 4 1\n", "line 3: '4': not a row or column"),
@@ -264,3 +268,11 @@ def test_western_names_are_never_taken_for_another_script(tmp_path):
         edges = [(a, b) for a in names for b in names]
         path = CONTAINERS["cp1252"](lines("{}\t{}")(edges), tmp_path / "a.txt")
         assert links_or_asked(path, "cp1252") == expected(edges)
+
+
+def test_decimal_commas(tmp_path):
+    (tmp_path / "a.csv").write_text("from;to;weight\na;b;0,5\na;c;1,500\n")
+    assert links(tmp_path / "a.csv", weighted=True)[0] == Counter([("a", "b", 0.5), ("a", "c", 1.5)])
+    (tmp_path / "a.csv").write_text("from;to;weight\na;b;0,5\na;c;1.500\n")
+    with pytest.raises(MrlabError, match=r"line 3: '1\.500'"):
+        links(tmp_path / "a.csv", weighted=True)

@@ -45,6 +45,7 @@ def lines(line):
 FORMS = {
     "spaces.txt": lines("{} {}".format),
     "tabs.txt": lines("{}\t{}".format),
+    "no-break-spaces.txt": lines("{}\xa0{}".format),
     "indented.txt": lines("  {}   {}".format),
     "header.txt": lambda corpus: "id\ttext\n" + lines("{}\t{}".format)(corpus),
     "unquoted.tsv": lines("{}\t{}".format),
@@ -154,6 +155,7 @@ def test_lines_without_ids(tmp_path):
         ("a.txt", "x tea\n\ny milk\nz lemon\n\nw sugar\ny again\n", "a.txt, line 7: the id 'y' is on line 3 too"),
         ("a.csv", 'id,text\nx,"two\nlines"\ny,b\nx,c\n', "a.csv, line 5: the id 'x' is on line 2 too"),
         ("a.txt", "The sun rose early,\nAnd birds sang;\nBut nobody came.\n", "--ids row"),
+        ("a.csv", "```csv\nid,text\nx,a\ny,b\n```\n", "starts with ```"),
         ("a.txt", "d1 only one\n", "--documents files|lines"),
         ("a.txt", "\n \n", "it is empty"),
         ("a.csv", "id,text\nx,tea\ny,tea, milk\n", "line 3: 3 cells for 2 columns"),

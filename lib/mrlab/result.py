@@ -3,7 +3,8 @@
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -11,12 +12,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import polars as pl
 
 from mrlab.errors import MrlabError
-from mrlab.formats.answers import Answer, format_of
+from mrlab.formats.answers import Answer, format_of, part_name
 from mrlab.formats.storage import filesystem, is_hdfs, whole_folder
 from mrlab.options import JobOptions
 from mrlab.outputs import OutputGuard
 from mrlab.runners.context import StepCost
-from mrlab.scratch import whole_file, writing
+from mrlab.runners.progress import progress
+from mrlab.scratch import writing
 from mrlab.summary import summary_lines
 
 if TYPE_CHECKING:
@@ -79,15 +81,16 @@ class Result:
                 self.answer.write(path, ".txt")
                 path.flush()
             return
-        output = os.fspath(path)
+        output = os.path.expanduser(path)  # noqa: PTH111 (a Path would spoil a URL)
         self.guard.check(output)
         format = format_of(output)
-        if is_hdfs(output):
-            with whole_folder(output) as folder, filesystem(folder).create(f"{folder}/part-00000{format}") as file:
-                escaped = self.answer.write(file, format, self.options.raw)
-        else:
-            with whole_file(output) as file:
-                escaped = self.answer.write(file, format, self.options.raw)
+        with ExitStack() as held:
+            advance = held.enter_context(progress("write", len(self), self.options.quiet, "row"))
+            location = (
+                f"{held.enter_context(whole_folder(output))}/{part_name(0, format)}" if is_hdfs(output) else output
+            )
+            file = held.enter_context(filesystem(location).create(location))
+            escaped = replace(self.answer, advance=advance).write(file, format, self.options.raw)
         self.summary |= {"output": output, "cells_escaped": escaped}
 
     def write_summary(self, path: str) -> None:

@@ -6,14 +6,19 @@
 An input's first two bytes choose the file's extension and the options. An empty CORPUS folder is seeded from the tests.
 """
 
+import pkgutil
 import sys
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["mrlab"], exclude=["mrlab.kernels"]):
-    import mrlab
+import mrlab.kernels
+
+for kernels in pkgutil.iter_modules(mrlab.kernels.__path__):  # first, as numba cannot compile instrumented code
+    import_module(f"mrlab.kernels.{kernels.name}")
+with atheris.instrument_imports(include=["mrlab"]):
     from mrlab import inputs
 
 EXTENSIONS = [".txt", ".csv", ".tsv", ".jsonl", ".json", ".zip"]

@@ -29,6 +29,11 @@ def format_of(output: str) -> str:
     return f".{extension.lower()}"
 
 
+def part_name(number: int, format: str) -> str:
+    """A file in an output folder. Text has no extension there, as Hadoop's own has none."""
+    return f"part-{number:05}{format.removesuffix('.txt')}"
+
+
 def has_odd_names(rows: Block) -> bool:
     """Whether any label might need escaping or refusing. If none does, writing looks at no row twice."""
     names = [c.names for c in rows.columns.values() if isinstance(c, Labels) and c.names is not None]
@@ -42,6 +47,7 @@ class Answer:
     runs: Sequence[dict[str, Any]]  # as reducers report them: `run` names the side file
     read: Callable[[str], Iterator[Block]]
     limit: int | None = None
+    advance: Callable[[int], object] = int  # is told of rows as they are merged
 
     def __len__(self) -> int:
         rows = sum(run["rows"] for run in self.runs)
@@ -51,6 +57,7 @@ class Answer:
         left = self.limit
         for frame in merge([self.read(run["run"]) for run in self.runs], self.layout, self.kind, with_lists):
             yield frame[:left]
+            self.advance(len(frame))
             if left is not None and (left := left - len(frame)) <= 0:
                 return
 

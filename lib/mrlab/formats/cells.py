@@ -60,6 +60,12 @@ def read_cells(lines: Iterable[str], separator: str, quotes: bool) -> Any:
     return csv.reader(lines, delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)  # type: ignore[arg-type]
 
 
+def refuse_fence(file: InputFile, head: str) -> None:
+    """Data that was copied from a web page or a chat may bring its frame along."""
+    if head.lstrip().startswith("```"):
+        raise at(file.name, None, "it starts with ```, which is no data; remove that line and the one that closes it")
+
+
 def bad_quotes(error: object) -> str:
     return f"the quotes do not pair up ({error}); mend them, or give --quotes no if they are part of the text"
 

@@ -153,6 +153,11 @@ class Lines:
                 raise self.error(_unix_ends(good).count(b"\n"), problem) from None
 
 
+def plain_spaces(chunk: bytes) -> bytes:
+    """Word processors and web pages put no-break spaces between fields."""
+    return chunk.replace("\xa0".encode(), b" ") if b"\xc2" in chunk else chunk
+
+
 def count_lines(chunk: bytes) -> int:
     return chunk.count(b"\n")
 

@@ -194,7 +194,7 @@ def totals(records: Sequence[dict[str, Any]], *names: str) -> dict[str, int]:
 @contextmanager
 def driving(job: str, source: Any, output: Destination, given: dict[str, Any]) -> Iterator[Driver]:
     started = time.perf_counter()
-    output = None if output is None else os.fspath(output)
+    output = None if output is None else os.path.expanduser(output)  # noqa: PTH111 (a Path would spoil a URL)
     if output is not None:
         format_of(output)
     options: JobOptions = JOB_OPTIONS[job].parse(given)

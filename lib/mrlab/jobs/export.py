@@ -4,7 +4,7 @@ from typing import Any
 
 from mrjob.step import MRStep
 
-from mrlab.formats.answers import Answer, format_of
+from mrlab.formats.answers import Answer, format_of, part_name
 from mrlab.formats.labels import IdKind
 from mrlab.formats.storage import filesystem, whole_folder
 from mrlab.jobs.base import Output
@@ -32,10 +32,9 @@ def write_parts(context: Context, job: str, answer: Answer, output: str) -> int:
     shares: dict[str, list[dict[str, Any]]] = {}
     for run in answer.runs:
         shares.setdefault("" if answer.limit else run["run"].partition("-")[0], []).append(run)
-    extension = "" if format == ".txt" else format
     with whole_folder(output) as folder:
         parts = [
-            {"location": f"{folder}/part-{number:05}{extension}", "runs": runs}
+            {"location": f"{folder}/{part_name(number, format)}", "runs": runs}
             for number, runs in enumerate(list(shares.values()) or [[]])
         ]
         plan = {"job": job, "kind": answer.kind, "limit": answer.limit, "format": format}

@@ -27,7 +27,9 @@ class QuickCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+            found = self._load_overload(signature, context)
+            # Two processes that compile at once can leave one's code under the other's signature.
+            return found if found and found.signature.args == tuple(signature) else None
 
 
 def kernel(function: Function, **settings: Any) -> Function:

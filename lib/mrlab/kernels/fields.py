@@ -80,6 +80,11 @@ def pick_links(
         for other in range(uint64(begin + target), uint64(end if lists else begin + target + 1)):
             targets[links] = other
             links += uint64(starts[other] < ends[other] and not (len(is_mark) and is_mark[other]))
+        if not lists and links == before:  # an empty target is a node without links, but not on a line of totals
+            for other in range(begin + max(source, target) + 1, end):
+                fault = NO_TARGET if starts[other] < ends[other] else fault
+            if fault:
+                break
         if weight >= 0 and links > before:
             if begin + weight >= end or starts[begin + weight] == ends[begin + weight]:
                 fault = NO_WEIGHT

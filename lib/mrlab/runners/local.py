@@ -5,7 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache, partial
 from itertools import count
 from types import SimpleNamespace
@@ -115,6 +115,8 @@ class LocalContext(Context):
         futures = [self._pool.submit(_timed, task) for task in tasks]
         with progress(f"{cost.step} ({phase})", len(tasks), self.options.quiet) as advance:
             for future in futures:
+                while not wait([future], 0.2).done:  # so that the bar's clock runs, and Ctrl-C is heard on Windows
+                    advance(0)
                 values, seconds = future.result()
                 output += values
                 cost.task_seconds += seconds

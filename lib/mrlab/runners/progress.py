@@ -18,7 +18,9 @@ def progress(label: str, total: int, quiet: bool = False, unit: str = "task") ->
     from tqdm import tqdm
 
     screen = sys.stdout if _in_jupyter() else sys.stderr  # Jupyter paints stderr red
-    with tqdm(desc=label, total=total, unit=unit, file=screen, delay=0.3, leave=False) as bar:
+    with tqdm(
+        desc=label, total=total, unit=unit, file=screen, delay=0.3, miniters=0, unit_scale=total > 9999, leave=False
+    ) as bar:
         yield bar.update
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from mrlab.errors import MrlabError, at, excerpt
 from mrlab.formats import cells, parquet
 from mrlab.formats.graph import headers, separators
+from mrlab.formats.graph.links import THOUSANDS
 from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match
 from mrlab.formats.lines import Head, Piece, read_head
 from mrlab.formats.storage import InputFile
@@ -38,6 +39,7 @@ class GraphLayout(NamedTuple):
     weight: int = -1
     list_end: str | None = None
     has_float_ids: bool = False
+    has_decimal_commas: bool = False
     is_symmetric: bool = False
     size: tuple[int, int] = (0, 0)  # a matrix's nodes and entries
 
@@ -72,10 +74,11 @@ def with_layout(piece: Piece, options: GraphOptions, proven: str | None) -> Piec
             raise at(piece.file.name, None, "adjacency lists have no weights; leave out --weighted")
         return piece._replace(layout=layout)
     head = read_head(piece.file, piece.encoding)
+    cells.refuse_fence(piece.file, head.text)
     if head.text[:14].lower() == "%%matrixmarket":
         layout = _matrix_layout(piece.file, head, options)
     else:
-        layout = _line_layout(Sample(piece.file, head, options), proven)
+        layout = _line_layout(Sample(piece.file, head._replace(text=head.text.replace("\xa0", " ")), options), proven)
     return piece._replace(encoding=head.encoding, layout=layout)
 
 
@@ -143,11 +146,15 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
         # Numbers hold no separators, so a line further on may use any of them.
         layout = layout._replace(separators=marks + " \t,;")
     ends = [layout.source, layout.target] if names else [0, 1]
-    return layout._replace(form=form, has_float_ids=_has_float_ids(rows, ends))
+    weights = (row[column] for row in rows if 0 <= (column := layout.weight - margin * (not names)) < len(row))
+    has_commas = any("," in weight and (marks[0] == ";" or not re.match(THOUSANDS, weight)) for weight in weights)
+    return layout._replace(form=form, has_float_ids=_has_float_ids(rows, ends), has_decimal_commas=has_commas)
 
 
 def _separators_and_names(sample: Sample, lines: list[str], header: str | None) -> tuple[str, list[str]]:
     main = separators.main_separator(sample, lines)
+    if header and (mark := separators.main_separator(sample, [header])) != " " and all(mark in line for line in lines):
+        main = mark
     if main in "\t " and sample.options.quotes is None:  # such files often know no quoting
         sample.quotes = separators.has_sound_quotes(lines, main)
     names = sample.split(header, main) if header else []

@@ -17,7 +17,8 @@ FAULTS = {
     fields.NO_TARGET: "a link without a target; mend the line, or give --format adjacency if lines are lists",
     fields.NO_WEIGHT: "a link without a weight; add it, or leave out --weighted",
 }
-BAD_WEIGHT = "a weight must be a number that is not negative; mend it, or leave out --weighted"
+THOUSANDS = r"^[1-9][0-9]{0,2},[0-9]{3}$"
+BAD_WEIGHT = "a weight must be a plain number that is not negative; mend it, or leave out --weighted"
 
 
 def links_of(nodes: Labels, counts: Array, targets: Labels, weights: Array | None = None) -> Block:
@@ -27,11 +28,11 @@ def links_of(nodes: Labels, counts: Array, targets: Labels, weights: Array | Non
 
 
 def read_weights(column: pl.Series, has_decimal_commas: bool = False) -> Array:
-    """NaN for what is no weight. `0,5` is a half, but `1,500` is a number only where commas are known as decimal."""
+    """NaN for what is no weight. `1,500` is a weight only among decimal commas, and `1.500` only elsewhere."""
+    if column.dtype == pl.String and (has_decimal_commas or column.str.contains(",", literal=True).any()):
+        is_unclear = column.str.contains(THOUSANDS.replace(",[", r"\.[") if has_decimal_commas else THOUSANDS)
+        column = column.str.replace(",", ".", literal=True).set(is_unclear, None)
     values = column.cast(pl.Float64, strict=False)
-    if column.dtype == pl.String and values.has_nulls():
-        is_unclear = column.str.contains(r"^[1-9][0-9]{0,2},[0-9]{3}$") & (not has_decimal_commas)
-        values = column.zip_with(is_unclear, column.str.replace(",", ".", literal=True)).cast(pl.Float64, strict=False)
     weights = values.to_numpy(writable=True)
     weights[(weights < 0) | np.isinf(weights)] = np.nan
     return weights

@@ -12,7 +12,7 @@ from mrlab.formats.blocks import Block
 from mrlab.formats.graph.layout import GraphLayout
 from mrlab.formats.graph.links import BAD_WEIGHT, FAULTS, links_of, read_weights
 from mrlab.formats.labels import Labels
-from mrlab.formats.lines import WINDOW, Lines, true_line
+from mrlab.formats.lines import WINDOW, Lines, plain_spaces, true_line
 from mrlab.formats.streams import suffix
 from mrlab.formats.vocabulary import Vocabulary, padded, span_texts
 from mrlab.kernels import fields
@@ -45,7 +45,7 @@ class LineParser:
 
     def _parse(self, chunk: bytes, skip: int) -> Iterator[Block]:
         layout = self.layout
-        chunk, classes = self._unquoted(self._without_headers(chunk, skip))
+        chunk, classes = self._unquoted(self._without_headers(plain_spaces(chunk), skip))
         data = padded(chunk := WHOLE_FLOAT.sub(b"", chunk) if layout.has_float_ids else chunk)
         starts, ends, lines = fields.split_fields(data, len(chunk), classes, layout.comments)
         is_mark = np.empty(0, np.bool_)
@@ -64,7 +64,7 @@ class LineParser:
             return self.lines.error(int(np.searchsorted(lines, field, "right")) - 1, f"{cell}: {problem}")
 
         def numbers(chosen: Array, problem: str) -> Array:
-            values = read_weights(span_texts(data, starts[chosen], ends[chosen]), layout.separators[0] == ";")
+            values = read_weights(span_texts(data, starts[chosen], ends[chosen]), layout.has_decimal_commas)
             if (is_bad := np.isnan(values)).any():
                 raise error(chosen[is_bad.argmax()], problem)
             return values

@@ -27,7 +27,9 @@ def main_separator(sample: Sample, lines: list[str]) -> str:
         return ":"
     for mark in "\t;|,":
         having = [line for line in linking if mark in line]
-        is_usual = len(having) * 2 >= len(linking) or all(" " not in line for line in linking if mark not in line)
+        is_usual = len(having) * 2 >= len(linking) or not any(
+            re.search("[\t ,;]", line) for line in linking if mark not in line
+        )
         # In `1,2;3` and `1,a|b` the comma comes first; in `Paris, TX;Rome` and in any line with a tab it is in a name.
         follows_comma = mark in ";|" and all(re.match(rf"[^{mark}]*,(?! )", line) for line in having)
         if having and is_usual and not follows_comma:
@@ -95,7 +97,9 @@ def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: st
     if is_list is False:
         return False
     is_known = sum(not sources.isdisjoint(names) for names in parts) * 2 >= len(parts)
-    if is_known or (mark != " " and not any(f"{mark} " in field for field in mixed.values())) or others[0] in " :":
+    # Lists have a line per node, and a name would have a space after its comma.
+    is_tight = mark != " " and len(sources) == len(rows) and not any(f"{mark} " in field for field in mixed.values())
+    if is_known or is_tight or others[0] in " :":
         return True
     line, field = next(iter(mixed.items()))
     main = f"--separator {NAMES[others[0]]}"

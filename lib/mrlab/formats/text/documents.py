@@ -12,7 +12,7 @@ import polars as pl
 from mrlab.errors import at
 from mrlab.formats import cells, parquet
 from mrlab.formats.labels import to_bytes
-from mrlab.formats.lines import CHUNK, Lines, Piece, count_lines, true_line
+from mrlab.formats.lines import CHUNK, Lines, Piece, count_lines, plain_spaces, true_line
 from mrlab.formats.reading import Reading
 from mrlab.formats.splits import has_line_ranges
 from mrlab.formats.streams import suffix
@@ -159,7 +159,7 @@ class DocumentReader:
             text = self._whole(lines)
             start, end = book_span(text)
             chunks, before = [text[start:end] + b"\n"], count_lines(text[:start])
-        for chunk in chunks:
+        for chunk in map(plain_spaces, chunks):
             data = padded(chunk)
             ends = np.flatnonzero(data[: len(chunk)] == ord("\n")).astype(np.int32)
             id_starts, id_ends = split_ids(data, ends, layout.separator == "\t")

@@ -71,6 +71,8 @@ def with_layout(piece: Piece, options: TextOptions, needs_ids: bool) -> Piece:
     head = read_head(file, piece.encoding)
     lines = [line for line in head.text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
     is_table = suffix(file) in TABLES or options.id_column or options.text_column or options.header
+    if is_table or needs_ids:
+        cells.refuse_fence(file, head.text)
     if not lines:
         layout = TextLayout("lines", needs_ids)
     elif suffix(file) in JSON_LINES or _json_object(lines[0]) or (suffix(file) == ".json" and needs_ids):
