@@ -23,12 +23,16 @@ with atheris.instrument_imports(include=["mrlab"]):
 
 EXTENSIONS = [".txt", ".csv", ".tsv", ".jsonl", ".json", ".zip"]
 OPTIONS = {
-    "graph": [{}, {}, {"weighted": True}, {"format": "edges"}, {"format": "adjacency"}, {"header": True}]
-    + [{"header": False, "comments": False}, {"list_end": "-1"}, {"source_column": "2", "target_column": "1"}]
-    + [{"separator": ["tab", "comma"], "quotes": False}, {"encoding": "utf-16"}],
-    "text": [{}, {}, {"ids": "row"}, {"text_column": "2"}, {"header": True}, {"header": False, "quotes": False}]
-    + [{"strip_gutenberg": True}, {"ngrams": "1-2", "punctuation": "delete"}, {"analyzer": "char", "ngrams": 2}]
-    + [{"documents": "files", "strip_accents": True, "min_length": 2}, {"encoding": "cp932"}],
+    "graph": [
+        *({}, {}, {"weighted": True}, {"format": "edges"}, {"format": "adjacency"}, {"header": True}),
+        *({"header": False, "comments": False}, {"list_end": "-1"}, {"source_column": "2", "target_column": "1"}),
+        *({"separator": ["tab", "comma"], "quotes": False}, {"encoding": "utf-16"}),
+    ],
+    "text": [
+        *({}, {}, {"ids": "row"}, {"text_column": "2"}, {"header": True}, {"header": False, "quotes": False}),
+        *({"strip_gutenberg": True}, {"ngrams": "1-2", "punctuation": "delete"}, {"analyzer": "char", "ngrams": 2}),
+        *({"documents": "files", "strip_accents": True, "min_length": 2}, {"encoding": "cp932"}),
+    ],
 }
 
 
