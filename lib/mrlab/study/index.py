@@ -86,6 +86,8 @@ def against_input_size(study: Outcome) -> None:
     if sized.empty:
         return parts.say("No finished run had a dataset.")
     several = sized[sized.groupby("job")["series"].transform("nunique") > 1]
+    if several.empty:
+        parts.say("Each job has one dataset here, so there are only points. Give a job more datasets to see a line.")
     display(timing.against_input_size(sized if several.empty else several))
 
 
