@@ -114,7 +114,7 @@ def tick(value: float, _: object = None) -> str:
             return f"{value / size:g} {suffix}"
     if 0 < abs(value) < 1e-4:
         return f"{value:.1e}".replace(".0e", "e").replace("e-0", "e-")
-    return f"{value:,g}"
+    return f"{value:,.8g}"
 
 
 def axes(chart: Chart, x: str, y: str, log: str = "") -> Axes:
