@@ -18,8 +18,7 @@ from benchmarks.answers import DEFAULT_CHECKS
 from benchmarks.cases import Case, Command, Contender, Suite, mrlab, python
 from benchmarks.command import build_parser, run
 from benchmarks.workloads import Workload
-from mrlab import cluster
-from mrlab.catalog import lookup
+from mrlab import catalog, cluster
 from mrlab.runners.hadoop import remove_uploads
 
 
@@ -31,7 +30,7 @@ class Dataset(Workload):
         return self.kind
 
     def path(self, folder: Path, factor: float = 1, seed: int = 0) -> Path:
-        return lookup(self.kind).fetch()
+        return catalog.get(self.kind)
 
 
 # Each input is one file: stock mrjob starts a JVM for every file that it uploads.
@@ -43,7 +42,7 @@ WORKLOADS = {
     "pagerank": (Workload("web", 0.001), Workload("web", 0.3)),
 }
 # To converge, the textbook job would take some fifty rounds; both do the same three.
-OPTIONS = {"pagerank": {"iterations": 3}}
+OPTIONS: dict[str, dict[str, Any]] = {"pagerank": {"iterations": 3}}
 ROWS: dict[str, Callable[[Any, Any], Iterable[dict[str, Any]]]] = {
     "wordcount": lambda word, count: [{"word": word, "count": count}],
     "tfidf": lambda key, value: [{"document": key[0], "term": key[1], "tfidf": value[2]}],
@@ -71,7 +70,7 @@ def stock(job: str, nodes: int) -> Contender:
     """Given a mapper and a reducer per core of the cluster, where by default it would use one reducer."""
 
     def command(source: Path, out: Path) -> Command:
-        cores, hadoop = cluster.up(nodes).cores, cluster.find_site().home / "bin" / "hadoop"
+        cores, hadoop = cluster.up(nodes).cores, f"{cluster.find_site().home}/bin/hadoop"
         flags = ["-r", "hadoop", "--no-conf", "--hadoop-bin", hadoop, "--python-bin", sys.executable]
         flags += [f"--jobconf=mapreduce.job.{tasks}={cores}" for tasks in ("maps", "reduces")]
         flags += [f"--{name}={value}" for name, value in OPTIONS.get(job, {}).items()]

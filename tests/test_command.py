@@ -17,6 +17,7 @@ from mrlab.cli import main
 from mrlab.formats import streams
 from mrlab.formats.lines import Lines, Piece
 from mrlab.formats.sources import find_files
+from mrlab.formats.storage import DISK, whole_folder
 
 COMMAND = [sys.executable, "-m", "mrlab"]
 SECONDS = 120  # a cap for hangs, with room for a first compilation on a busy machine
@@ -222,3 +223,24 @@ def test_nowhere_to_keep_compiled_code(here, monkeypatch):
     assert capped("wordcount", "docs.txt", "-o", "out.txt")[0] == 0
     assert (here / "out.txt").read_text().startswith("tea\t2\n")
     assert not list((here / "scratch").iterdir())
+
+
+@pytest.mark.parametrize("renames", [0, 1])
+def test_a_folder_survives_a_kill_while_it_is_replaced(here, renames):
+    def save(text):
+        with whole_folder("out") as folder, DISK.create(f"{folder}/part") as file:
+            file.write(text())
+
+    save(lambda: b"earlier")
+    killed = f"""if True:
+        import os
+        from mrlab.formats import storage
+        left = iter([storage.DISK.rename] * {renames})
+        storage.DISK.rename = lambda *names: next(left, lambda *_: os._exit(9))(*names)
+        with storage.whole_folder("out"):
+            pass"""
+    assert subprocess.run([sys.executable, "-c", killed]).returncode == 9
+    with pytest.raises(ZeroDivisionError):
+        save(lambda: 1 / 0)
+    assert (here / "out/part").read_bytes() == b"earlier"
+    assert not list(here.glob(".*"))

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 import tempfile
 import weakref
@@ -16,6 +17,8 @@ import psutil
 
 from mrlab.errors import MrlabError
 
+EARLIER = ".earlier"  # ends the name of a folder that has stepped aside for a new one, and may be the only copy
+
 
 @cache
 def _prefix() -> str:
@@ -25,11 +28,19 @@ def _prefix() -> str:
     return f"mrlab-{zlib.crc32(identity.encode()):08x}-"
 
 
-def _sweep(folder: Path, prefix: str) -> None:
-    """Remove what processes that are gone left in a folder."""
-    for path in folder.glob(f"{prefix}*"):
-        owner = path.name.removeprefix(prefix).partition("-")[0]
-        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+def own_prefix() -> str:
+    """Starts the name of each temporary file, so that a later run can tell whether its owner is gone."""
+    return f"{_prefix()}{os.getpid()}-"
+
+
+def is_abandoned(name: str) -> bool:
+    owner = re.match(rf"\.?{_prefix()}([0-9]{{1,9}})-", name)
+    return bool(owner and not psutil.pid_exists(int(owner[1])))
+
+
+def _sweep(folder: Path) -> None:
+    for path in folder.glob(f"*{_prefix()}*"):
+        if is_abandoned(path.name) and not path.name.endswith(EARLIER):
             with suppress(OSError):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
@@ -38,12 +49,12 @@ class Scratch:
     """A private folder, made on first use and removed by `close` or with this object."""
 
     def __init__(self) -> None:
-        _sweep(Path(tempfile.gettempdir()), _prefix())
+        _sweep(Path(tempfile.gettempdir()))
 
     @cached_property
     def path(self) -> Path:
         with writing(tempfile.gettempdir()):
-            folder = tempfile.mkdtemp(prefix=f"{_prefix()}{os.getpid()}-")
+            folder = tempfile.mkdtemp(prefix=own_prefix())
         self._remove = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
         return Path(folder)
 
@@ -90,8 +101,8 @@ def whole_file(path: str | Path) -> Iterator[BinaryIO]:
             return
         target = Path(path).resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
-        _sweep(target.parent, f".{_prefix()}")
-        partial = target.with_name(f".{_prefix()}{os.getpid()}-{os.urandom(6).hex()}")
+        _sweep(target.parent)
+        partial = target.with_name(f".{own_prefix()}{os.urandom(6).hex()}")
         try:
             with partial.open("xb") as file:
                 if target.exists():

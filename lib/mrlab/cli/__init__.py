@@ -31,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that scratch files go, as on Ctrl-C
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind and clean up, as on Ctrl-C
     try:
         parser = build_parser()
         arguments, extra = parser.parse_known_args(argv)

@@ -1,7 +1,6 @@
 """`mrlab report [STUDY.yml]`."""
 
 import argparse
-import signal
 import sys
 
 
@@ -25,8 +24,6 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.check:
         print(*plan(arguments.study), sep="\n")
         return 0
-    # Unwind as on Ctrl-C, so that the kernel is stopped and the cluster put back.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     rendered = report(arguments.study, force=arguments.force)
     for problem in rendered.problems:
         print(f"mrlab: {problem}", file=sys.stderr)

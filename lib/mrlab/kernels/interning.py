@@ -42,11 +42,12 @@ def find_at_home(data: Array, starts: Array, ends: Array, table: Array, codes: A
         key = _first(data, int64(starts[i]), size)
         slot = _home(key, mask)
         entry = table[slot, 1]
-        codes[i] = uint32(entry) - uint32(1)
+        is_other = (table[slot, 0] != key) | (entry >> uint64(32) != uint64(size)) | (uint64(size - 1) > uint64(7))
+        codes[i] = uint32(entry) * uint32(not is_other) - uint32(1)
+    # In a loop of its own: on some processors no load overtakes a store whose address waits for the table.
+    for i in range(uint64(len(starts))):
         missed[count] = i
-        count += uint64(
-            (table[slot, 0] != key) | (entry >> uint64(32) != uint64(size)) | (uint64(size - 1) > uint64(7))
-        )
+        count += uint64(codes[i] < 0)
     return int(int64(count))
 
 

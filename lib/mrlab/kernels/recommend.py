@@ -7,12 +7,11 @@ never counted: it is marked once for all users with that hub. A count is twice t
 from typing import NamedTuple
 
 import numpy as np
-from numpy import int32, int64, uint32, uint64
+from numpy import uint32, uint64
 
 from mrlab.kernels.compile import Array, inline, kernel, lean_kernel, prefetch
 
 LONG_LIST = 512
-BARRED = 2  # the user and those who are friends already start out as if met, and so are never listed
 # Sums that are equal on paper differ in their last bits. Scores that agree in 36 bits are a tie, which goes by id.
 ROUNDER = float(2**16 + 1)
 
@@ -25,19 +24,19 @@ class Scoring(NamedTuple):
 
 
 class Work(NamedTuple):
-    """`counts` and `sums` are zero between calls. The two short arrays are a heap with the worst on top."""
+    """`counts` and `sums` are zero between calls. `scores` and `users` are a heap with the worst on top."""
 
     counts: Array
+    settled: int  # the bit of a count that says: a friend already, or offered to the heap
     sums: Array
-    met: Array
     scores: Array
     users: Array
 
     @classmethod
     def of(cls, degrees: Array, places: int, scoring: Scoring) -> "Work":
-        counts = np.zeros(len(degrees), np.uint16 if degrees.max(initial=0) < 30_000 else np.int32)  # to fit the cache
-        met = np.empty(len(degrees) + 1, np.int32)
-        return cls(counts, np.zeros(len(scoring.worth)), met, np.empty(places), np.empty(places, np.int64))
+        bits = 16 if degrees.max(initial=0) < 2**14 - 1 else 32  # narrow counts fit the processor's cache
+        counts, sums = np.zeros(len(degrees), f"uint{bits}"), np.zeros(len(scoring.worth))
+        return cls(counts, 1 << bits - 1, sums, np.empty(places), np.empty(places, np.int64))
 
 
 @inline
@@ -59,34 +58,46 @@ def _replace_worst(scores: Array, users: Array, size: int, score: float, user: i
 
 
 @inline
-def _count(own: Array, hub: int, starts: Array, friends: Array, worth: Array, work: Work) -> int:
-    """Count the lists of a user's friends. Gives how many candidates are now in `met`."""
-    counts, sums, met = work.counts, work.sums, work.met
-    found = uint64(0)
+def _span(user: int, hub: int, starts: Array) -> tuple[uint64, uint64]:
+    """Where a user's friends are; nowhere for the hub."""
+    first = uint64(starts[uint32(user)])
+    return first, first if user == hub else uint64(starts[uint32(user) + 1])
+
+
+@inline
+def _count(own: Array, hub: int, starts: Array, friends: Array, worth: Array, work: Work) -> None:
+    """It keeps no list of whom it met: a store whose place depends on a count would make each cache miss wait."""
     for friend in own:  # the lists lie all over memory, so ask for all of them at once
         prefetch(friends, starts[uint32(friend)])
         prefetch(friends, starts[uint32(friend)] + 16)
     for friend in own:
-        if friend != hub:
-            first, last = uint64(starts[uint32(friend)]), uint64(starts[uint32(friend) + 1])
-            for position in range(first, last):
-                other = uint32(friends[position])
-                count = counts[other]
-                met[found] = other
-                found += uint64(count < 2)
-                counts[other] = count + int32(2)
-            if len(worth):
-                for position in range(first, last):
-                    sums[uint32(friends[position])] += worth[friend]
-    return int(int64(found))
+        first, last = _span(friend, hub, starts)
+        for other in friends[first:last]:
+            work.counts[uint32(other)] += 2
+        if len(worth):
+            for other in friends[first:last]:
+                work.sums[uint32(other)] += worth[friend]
+
+
+@inline
+def _clear(users: Array, work: Work) -> None:
+    for user in users:
+        work.counts[uint32(user)] &= 1
+    if len(work.sums):
+        for user in users:
+            work.sums[uint32(user)] = 0.0
+
+
+@inline
+def _mutual(other: int, work: Work) -> int:
+    return ((work.counts[uint64(other)] & (work.settled - 1)) + 1) >> 1
 
 
 @inline
 def _score(other: int, degree: int, hub: int, scoring: Scoring, work: Work) -> float:
-    count = work.counts[uint64(other)]
-    mutual = (count + 1) >> 1
     if len(scoring.worth):
-        return work.sums[uint64(other)] + scoring.worth[hub] * (count & 1)
+        return work.sums[uint64(other)] + scoring.worth[hub] * (work.counts[uint64(other)] & 1)
+    mutual = _mutual(other, work)
     return mutual / (degree + scoring.degrees[uint64(other)] - mutual) if len(scoring.degrees) else float(mutual)
 
 
@@ -100,21 +111,30 @@ def _offer(other: int, score: float, work: Work) -> bool:
 
 
 @inline
-def _choose(met: Array, marked: Array, degree: int, hub: int, scoring: Scoring, work: Work) -> None:
-    """Fill the heap from those who were met, then from those whom only the hub knows, for as long as they get in."""
+def _choose(own: Array, hub: int, starts: Array, friends: Array, scoring: Scoring, work: Work) -> None:
+    """Fill the heap from those who were counted, then from those whom only the hub knows, while they get in."""
+    counts, settled = work.counts, work.settled
     for place in range(len(work.users)):
         work.scores[place], work.users[place] = 0.0, -1
     is_plain = not (len(scoring.worth) or len(scoring.degrees))
-    least = 0
-    for other in met:
-        if work.counts[uint32(other)] >= least and _offer(other, _score(other, degree, hub, scoring, work), work):
-            least = 2 * int(work.scores[0]) - 1 if is_plain else 0
-    if least <= 1:
-        for other in marked:
-            if work.counts[uint32(other)] == 1:
-                is_in = _offer(other, _score(other, degree, hub, scoring, work), work)
-                if not is_in and len(marked) > LONG_LIST:
-                    break
+    # Most users have enough candidates with two mutual friends, and then those with one need no look.
+    for floor in range(3 if is_plain else 2, 1, -1):
+        least = floor
+        for friend in own:
+            first, last = _span(friend, hub, starts)
+            for other in friends[first:last]:
+                if uint64(counts[uint32(other)] - least) < uint64(settled - least):
+                    counts[uint32(other)] |= settled
+                    if _offer(other, _score(other, len(own), hub, scoring, work), work) and is_plain:
+                        least = max(2 * int(work.scores[0]) - 1, floor)
+        if is_plain and work.scores[0] > 1:
+            return
+    marked = friends[starts[hub] : starts[hub + 1]]
+    for other in marked:
+        if counts[uint32(other)] == 1:
+            is_in = _offer(other, _score(other, len(own), hub, scoring, work), work)
+            if not is_in and len(marked) > LONG_LIST:
+                break
 
 
 @lean_kernel
@@ -144,24 +164,23 @@ def recommend(
             for other in marked:
                 counts[uint32(other)] = 1
         own = friends[starts[user] : starts[user + 1]]
-        counts[user] += BARRED
+        _count(own, hub, starts, friends, scoring.worth, work)
+        counts[user] |= work.settled
         for friend in own:
-            counts[uint32(friend)] += BARRED
-        met = work.met[: _count(own, hub, starts, friends, scoring.worth, work)]
-        _choose(met, marked, len(own), hub, scoring, work)
+            counts[uint32(friend)] |= work.settled
+        _choose(own, hub, starts, friends, scoring, work)
         for place in range(len(work.users) - 1, -1, -1):
             chosen = work.users[0]
             if chosen >= 0:
-                best[row, place], mutual[row, place] = chosen, (counts[chosen] + 1) >> 1
+                best[row, place], mutual[row, place] = chosen, _mutual(chosen, work)
                 if len(scores):
                     scores[row, place] = _score(chosen, len(own), hub, scoring, work)
             _replace_worst(work.scores, work.users, place, work.scores[place], work.users[place])
-        for touched in (met, own, users[row : row + 1]):
-            for other in touched:
-                counts[uint32(other)] &= 1
-            if len(work.sums):
-                for other in touched:
-                    work.sums[uint32(other)] = 0.0
+        for friend in own:
+            first, last = _span(friend, hub, starts)
+            _clear(friends[first:last], work)
+        _clear(own, work)
+        _clear(users[row : row + 1], work)
     for other in marked:
         counts[uint32(other)] = 0
 

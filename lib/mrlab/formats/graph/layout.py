@@ -214,7 +214,7 @@ def _form(sample: Sample, layout: GraphLayout, lines: list[str], rows: list[list
         return "edges"
     others = (sample.split(line, layout.separators) for line in sample.all_below(layout.skip)) if is_even else ()
     is_even &= all(len(row) - row.count("") == widest + bool(layout.list_end) for row in others)
-    sources = {row[0] for row in rows}
+    sources = {cell for row in rows for cell in row[:1]}
     are_nodes = not all_match(NUMBER, sources) and all(sources.issuperset(row[2:]) for row in rows)
     is_list = layout.separators[0] == ":" or layout.separators[1:].strip("\t") or layout.list_end
     if not is_even or are_nodes or is_list:

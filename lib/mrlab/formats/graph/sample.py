@@ -14,7 +14,7 @@ from mrlab.options import GraphOptions
 INTEGER = re.compile(r"[+-]?[0-9]+")
 NUMBER = re.compile(cells.NUMBER)
 ANY_SEPARATOR = re.compile(r'[\s,;:|"\[\]]+')
-LINES = 300
+LINES = 150
 
 
 def tokens(line: str) -> list[str]:
