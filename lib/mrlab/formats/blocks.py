@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,19 @@ class Block:
         """The same rows, holding on to no other lists' items."""
         return self.plus(**{name: c.packed() for name, c in self.columns.items() if isinstance(c, Lists)})
 
+    def narrowed(self) -> "Block":
+        """For keeping, not for use: small numbers take two bytes until `widened`."""
+        return self._recast(
+            lambda c: c.astype(np.uint16) if c.dtype == np.int32 and c.view(np.uint32).max(initial=0) < 2**16 else c
+        )
+
+    def widened(self) -> "Block":
+        return self._recast(lambda column: column.astype(np.int32) if column.dtype == np.uint16 else column)
+
+    def _recast(self, cast: Callable[[Array], Array]) -> "Block":
+        codes = {name: Labels(cast(c.codes), c.names) for name, c in self.columns.items() if isinstance(c, Labels)}
+        return self.plus(**codes, **{name: cast(c) for name, c in self.columns.items() if isinstance(c, np.ndarray)})
+
     def scatter(self, partitions: Array, count: int) -> Iterator[tuple[int, "Block"]]:
         """A block for every partition, with the rows that belong there. Empty ones carry the facts too."""
         rows, starts = group_rows(partitions, count)
@@ -102,15 +115,24 @@ def _parts(column: Column) -> Iterator[tuple[str, Array]]:
     yield ".codes", column.codes
     if column.names is not None:
         # The oldest layout copies just these strings, where the newest would keep the buffers that they share.
-        column.names.to_frame().write_ipc(names := io.BytesIO(), compat_level=pl.CompatLevel.oldest())
+        column.names.to_frame().write_ipc_stream(names := io.BytesIO(), compat_level=pl.CompatLevel.oldest())
         yield ".names", np.frombuffer(names.getbuffer(), np.uint8)
 
 
 def _from_parts(name: str, parts: Mapping[str, Array]) -> Column:
     names, lengths = parts.get(f"{name}.names"), parts.get(f"{name}.lengths")
-    texts = None if names is None else pl.read_ipc(names.tobytes()).to_series()
+    texts = None if names is None else pl.read_ipc_stream(names.tobytes()).to_series()
     items = parts[name] if name in parts else Labels(parts[f"{name}.codes"], texts)
     return items if lengths is None else Lists.of(lengths, items)
+
+
+def footprint(blocks: Sequence[Block]) -> int:
+    """Their bytes, with names that several of them share counted once."""
+    columns = [column for block in blocks for column in block.columns.values()]
+    labels = [column for column in columns if isinstance(column, Labels)]
+    once = {id(column.names): column.name_bytes for column in labels}
+    each = sum(column.nbytes - column.codes.nbytes for column in labels)
+    return sum(column.nbytes for column in columns) - max(each - sum(once.values()), 0)
 
 
 def tag_of(role: str, *origin: int) -> str:

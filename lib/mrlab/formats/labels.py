@@ -41,11 +41,9 @@ def to_bytes(texts: pl.Series) -> tuple[Array, Array]:
     return np.frombuffer(joined, np.uint8), texts.str.len_bytes().cast(pl.Int32).to_numpy(writable=True)
 
 
-def from_bytes(joined: Array) -> pl.Series:
+def from_bytes(joined: Array) -> list[str]:
     """The texts of an array of UTF-8 in which each ends in LF."""
-    if not len(joined):
-        return pl.Series(dtype=pl.String)
-    return pl.Series([str(joined[:-1].data, "utf-8")]).str.split("\n").explode(empty_as_null=False)
+    return str(joined.data, "utf-8").split("\n")[:-1]
 
 
 def _codes(numbers: pl.Series) -> Array:
@@ -81,12 +79,15 @@ class Labels:
         return Labels(pick(self.codes, rows), self.names)
 
     @property
+    def name_bytes(self) -> int:
+        return 0 if self.names is None else 16 * len(self.names) + int(self.names.estimated_size())
+
+    @property
     def nbytes(self) -> int:
-        """Its share of names that other columns may use too."""
-        if self.names is None or self.names.is_empty():
-            return self.codes.nbytes
-        each = 16 + self.names.estimated_size() / len(self.names)
-        return self.codes.nbytes + int(each * min(len(self.names), len(self)))
+        """With its share of names that other columns may use too."""
+        return self.codes.nbytes + self.name_bytes * len(self) // max(
+            len(self), 0 if self.names is None else len(self.names), 1
+        )
 
     def series(self) -> pl.Series:
         return pl.Series(self.codes) if self.names is None else self.names.gather(self.codes.view(np.uint32))

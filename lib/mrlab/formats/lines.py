@@ -93,6 +93,7 @@ class Lines:
     def __init__(self, piece: Piece, chunk_size: int = CHUNK, longest: int = LONGEST_LINE) -> None:
         self.piece, self.chunk_size, self.longest = piece, chunk_size, longest
         self.encoding = piece.encoding
+        self.chunk_lines = 0  # a reader that has counted the current chunk's lines may say so here
         self._counted, self._uncounted = 0, b""
 
     def __iter__(self) -> Iterator[bytes]:
@@ -104,9 +105,10 @@ class Lines:
                     0, f"the line is over {self.longest // 2**20} MiB long; break it up, or raise --memory"
                 )
             if cut:
-                chunk = b"".join([*pending, text[:cut]])
+                chunk = b"".join([*pending, memoryview(text)[:cut]]) if pending else text[:cut]
+                self.chunk_lines = 0
                 yield chunk
-                self._counted, self._uncounted = self.before, chunk
+                self._counted, self._uncounted = self.before + self.chunk_lines, b"" if self.chunk_lines else chunk
                 pending = []
             if cut < len(text):
                 pending.append(text[cut:])

@@ -17,9 +17,13 @@ def padded(data: bytes | Array) -> Array:
     return copy
 
 
-def span_texts(data: Array, starts: Array, ends: Array) -> pl.Series:
+def _span_strings(data: Array, starts: Array, ends: Array) -> list[str]:
     joined, bounds = interning.join_spans(data, starts, ends, LINE_FEED)
     return from_bytes(joined[: bounds[-1]])
+
+
+def span_texts(data: Array, starts: Array, ends: Array) -> pl.Series:
+    return pl.Series(_span_strings(data, starts, ends), dtype=pl.String)
 
 
 def grown(values: Array, size: int) -> Array:
@@ -32,7 +36,7 @@ def grown(values: Array, size: int) -> Array:
 
 
 class Vocabulary:
-    """Codes run from 0 in order of first sight. `names` is only for strings without an LF."""
+    """Codes run from 0 in order of first sight. What takes or gives Python's strings is for those without an LF."""
 
     def __init__(self) -> None:
         self._count = 0
@@ -74,18 +78,21 @@ class Vocabulary:
         used = labels.compact()
         return used.spread(self.code_texts(used.distinct().text(), add))
 
+    def code_strings(self, strings: list[str]) -> Array:
+        data = padded("\n".join([*strings, ""]).encode())
+        ends = np.flatnonzero(data[: -interning.PADDING] == LINE_FEED).astype(np.int32)
+        return self.code_spans(data, np.append(np.int32(0), ends[:-1] + 1)[: len(ends)], ends)
+
     def names(self) -> pl.Series:
-        return from_bytes(self._text[: self._bounds[self._count]])
+        return pl.Series(from_bytes(self._text[: self._bounds[self._count]]), dtype=pl.String)
 
-    def beyond_ascii(self, first: int) -> tuple[Array, pl.Series]:
-        """The codes from `first` on whose strings are not plain ASCII, and those strings."""
+    def beyond_ascii(self, first: int) -> Array:
+        """The codes from `first` on whose strings are not plain ASCII."""
         bounds = self._bounds[first : self._count + 1]
-        is_beyond = np.maximum.reduceat(self._text[: bounds[-1]], bounds[:-1]) > 127
-        codes = np.flatnonzero(is_beyond) + first
-        return codes, self.texts(codes)
+        return np.flatnonzero(np.maximum.reduceat(self._text[: bounds[-1]], bounds[:-1]) > 127) + first
 
-    def texts(self, codes: Array) -> pl.Series:
-        return span_texts(self._text, self._bounds[codes], self._bounds[codes + 1] - 1)
+    def strings(self, codes: Array) -> list[str]:
+        return _span_strings(self._text, self._bounds[codes], self._bounds[codes + 1] - 1)
 
     def sentence(self, codes: Array) -> tuple[Array, Array]:
         """These strings with a space after each, and where each starts."""

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Protocol
 
-from mrlab.formats.blocks import Block
+from mrlab.formats.blocks import Block, footprint
 from mrlab.formats.storage import base_name, filesystem
 from mrlab.scratch import Scratch
 
-READ_ONCE = 300 * 2**20  # past this, what is read only once is spilled whatever the budget, as that costs little time
+READ_ONCE = 2**30  # past this, what is read only once is spilled whatever the budget, as that costs little time
 
 
 class Store(Protocol):
@@ -76,11 +76,12 @@ class MemoryStore:
 
     def put(self, name: str, blocks: Iterable[Block], is_read_once: bool = False) -> None:
         blocks = list(blocks)
-        size = sum(block.nbytes for block in blocks)
+        held = [block.narrowed() for block in blocks] if is_read_once else blocks
+        size = footprint(held)
         with self._lock:
             self._drop_file(name)
             if size <= self._room and size * is_read_once <= self._room_to_read_once:
-                self._held[name] = blocks, size, is_read_once
+                self._held[name] = held, size, is_read_once
                 self._room -= size
                 self._room_to_read_once -= size * is_read_once
                 return
@@ -89,7 +90,7 @@ class MemoryStore:
         self._spilled.add(name)
 
     def get(self, name: str) -> Iterator[Block]:
-        return iter(self._held[name][0]) if name in self._held else self._disk.get(name)
+        return map(Block.widened, self._held[name][0]) if name in self._held else self._disk.get(name)
 
     def names(self, folder: str) -> list[str]:
         with self._lock:

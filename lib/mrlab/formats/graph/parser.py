@@ -48,6 +48,7 @@ class LineParser:
         chunk, classes = self._unquoted(self._without_headers(plain_spaces(chunk), skip))
         data = padded(chunk := WHOLE_FLOAT.sub(b"", chunk) if layout.has_float_ids else chunk)
         starts, ends, lines = fields.split_fields(data, len(chunk), classes, layout.comments)
+        self.lines.chunk_lines = len(lines) - 1
         is_mark = np.empty(0, np.bool_)
         if layout.list_end:
             is_mark = (span_texts(data, starts, ends) == layout.list_end).to_numpy(writable=True)

@@ -1,6 +1,7 @@
 """What a term is. One tokenizer serves every text job."""
 
 import string
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
@@ -55,12 +56,12 @@ class Alphabet:
 _alphabet = cache(Alphabet)
 
 
-def normalize(texts: pl.Series, strip_accents: bool) -> pl.Series:
+def normalize(text: str, strip_accents: bool) -> str:
     """NFKC comes first too, because some characters have a lower case only once they are in that form."""
-    texts = texts.str.normalize("NFKC").str.to_lowercase()
+    text = unicodedata.normalize("NFKC", text).lower()
     if strip_accents:
-        texts = texts.str.normalize("NFKD").str.replace_all(ACCENTS, "")
-    return texts.str.normalize("NFKC")
+        text = pl.Series([unicodedata.normalize("NFKD", text)]).str.replace_all(ACCENTS, "").item()
+    return unicodedata.normalize("NFKC", text)
 
 
 def memory_per_byte(options: TextOptions) -> int:
@@ -76,7 +77,7 @@ class Tokenizer:
     """
 
     def __init__(self, options: TextOptions) -> None:
-        self.options = options
+        self.options, self._stop_words = options, frozenset(options.stop_words or ())
         self._tail, self._tail_bounds = np.empty(0, np.uint8), np.zeros(1, np.int32)  # the last units so far
         self.forget()
 
@@ -114,13 +115,12 @@ class Tokenizer:
     def _learn_spellings(self) -> None:
         options, known = self.options, len(self._meanings)
         meanings = np.arange(known, len(self._words), dtype=np.int32)
-        codes, spellings = self._words.beyond_ascii(known)
-        if len(codes):
-            meanings[codes - known] = self._words.code_texts(normalize(spellings, options.strip_accents))
-        if options.stop_words or options.min_length > 1:
-            found = self._words.texts(meanings)
-            is_stop_word = found.is_in(pl.Series(options.stop_words or (), dtype=pl.String).implode())
-            meanings[(is_stop_word | (found.str.len_chars() < options.min_length)).to_numpy()] = -1
+        if len(codes := self._words.beyond_ascii(known)):
+            spellings = "\n".join(self._words.strings(codes))
+            meanings[codes - known] = self._words.code_strings(normalize(spellings, options.strip_accents).split("\n"))
+        if self._stop_words or options.min_length > 1:
+            found = self._words.strings(meanings)
+            meanings[[len(word) < options.min_length or word in self._stop_words for word in found]] = -1
         self._meanings = np.concatenate([self._meanings, meanings])
 
     def _characters(self, data: Array, starts: Array, ends: Array, follows_text: bool) -> tuple[Array, Array, Array]:
@@ -131,7 +131,9 @@ class Tokenizer:
         texts = texts.str.replace_all(INVISIBLE, "")
         if self.options.punctuation == "delete":
             texts = texts.str.replace_all(PUNCTUATION, "")
-        texts = normalize(texts, self.options.strip_accents).str.replace_all(r"\s{2,}|[^\S ]", " ").str.strip_chars()
+        joined = "\n".join(texts.str.replace_all(r"\s", " "))
+        texts = pl.Series(normalize(joined, self.options.strip_accents).split("\n")[: len(texts)], dtype=pl.String)
+        texts = texts.str.replace_all(" {2,}", " ").str.strip_chars()
         if follows_text and texts[0]:  # the line end between the two parts
             texts = texts.scatter(0, f" {texts[0]}")
         data, _ = to_bytes(texts)
