@@ -13,7 +13,7 @@ from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import open_stored, read_chunks
 
 WINDOW = 2**20  # a file's head
-EVIDENCE = 2**17  # the bytes that name an encoding, from the start or else from the first that is not ASCII
+EVIDENCE = 2**15  # the bytes that name an encoding, from the start or else from the first that is not ASCII
 CHUNK = 2**21
 LONGEST_LINE = 2**28
 # Unrestricted, the detector misreads short Western files.

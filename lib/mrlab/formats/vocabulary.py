@@ -66,7 +66,7 @@ class Vocabulary:
         self._text = grown(self._text, self._bounds[self._count] + size + 1 + interning.PADDING)
         if self._count + 1 == len(self._bounds):
             self._bounds = grown(self._bounds, len(self._bounds) * (4 if self._count < 2**16 else 2))
-            self._table = np.zeros((2 * len(self._bounds), 2), np.uint64)
+            self._table = np.full((2 * len(self._bounds), 2), 0, np.uint64)
             interning.rehash(self._text, self._bounds, self._count, self._table)
 
     def code_texts(self, texts: pl.Series, add: bool = True) -> Array:

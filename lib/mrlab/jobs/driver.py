@@ -95,7 +95,7 @@ class Driver:
     def text_splits(self, needs_ids: bool) -> list[Split]:
         reader = DocumentReader(self.options, self.found.is_single, needs_ids, self.context.task_memory)
         pieces = [reader.planned(piece) for piece in self._pieces()] if self.found.is_single else self._pieces()
-        return self._splits(pieces, reader.divisible, expansion=2)
+        return self._splits(pieces, reader.divisible, expansion=2 if needs_ids else 0.5)
 
     def graph_splits(self) -> list[Split]:
         reader = LinkReader(self.options, self.found.is_single, self.context.task_memory)

@@ -43,7 +43,10 @@ def tally(codes: Array, counts: Array) -> None:
 @kernel
 def ranges(starts: Array, lengths: Array) -> Array:
     """All positions of some ranges, one range after the other."""
-    positions = np.empty(lengths.sum(), np.int32)
+    total = 0
+    for length in lengths:  # a kernel that uses NumPy's mathematics imports SciPy when it is loaded
+        total += length
+    positions = np.empty(total, np.int32)
     filled = 0
     for i in range(len(starts)):
         for step in range(lengths[i]):

@@ -53,13 +53,18 @@ def inline(function: Function) -> Function:
     return njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **SETTINGS)(function)
 
 
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
+    """Of the element that the first two arguments name, as a pointer to `kind`."""
+    start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(start, [arguments[1]]), kind.as_pointer())
+
+
 @intrinsic
 def load8(_: Any, data: Any, position: Any) -> Any:
     """Eight bytes from any position of a byte array, as one little-endian number. All eight must be there."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        return builder.load(builder.bitcast(builder.gep(start, [arguments[1]]), ir.IntType(64).as_pointer()), align=1)
+        return builder.load(_address(context, builder, signature, arguments, ir.IntType(64)), align=1)
 
     return types.uint64(data, types.int64), generate
 
@@ -74,14 +79,30 @@ def prefetch(_: Any, values: Any, position: Any) -> Any:
     """Start loading an element into the cache. A position past the end is harmless."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address, number = (
-            builder.bitcast(builder.gep(start, [arguments[1]]), ir.IntType(8).as_pointer()),
-            ir.IntType(32),
-        )
+        address, number = _address(context, builder, signature, arguments, ir.IntType(8)), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
         builder.call(
             builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), [address, *map(number, (0, 3, 1))]
         )
 
     return types.void(values, types.int64), generate
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set; 64 if none is."""
+    return types.uint64(types.uint64), lambda _c, builder, _s, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+@intrinsic
+def bytes_at_least(_: Any, data: Any, position: Any, least: Any) -> Any:
+    """A bit for each of 64 bytes, set where it is at least `least`. All of them must be there."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.VectorType(ir.IntType(8), 64)
+        loaded = builder.load(_address(context, builder, signature, arguments, vector), align=1)
+        spread = builder.insert_element(vector(ir.Undefined), arguments[2], ir.IntType(32)(0))
+        spread = builder.shuffle_vector(spread, spread, ir.VectorType(ir.IntType(32), 64)(None))
+        return builder.bitcast(builder.icmp_unsigned(">=", loaded, spread), ir.IntType(64))
+
+    return types.uint64(data, types.int64, types.uint8), generate

@@ -38,6 +38,8 @@ def find_at_home(data: Array, starts: Array, ends: Array, table: Array, codes: A
     """
     mask, count = uint64(len(table) - 1), uint64(0)
     for i in range(uint64(len(starts))):
+        later = min(i + uint64(4 * AHEAD), uint64(len(starts) - 1))
+        prefetch(table, 2 * int64(_home(_first(data, int64(starts[later]), ends[later] - starts[later]), mask)))
         size = int64(ends[i] - starts[i])
         key = _first(data, int64(starts[i]), size)
         slot = _home(key, mask)

@@ -4,6 +4,7 @@ Terms are numbered from rare to common, and a document is the sorted list of its
 order of size, so the length filter is a range of them.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ def _first_at_least(values: Array, start: Whole, end: Whole, bound: Whole) -> Wh
 
 @inline
 def _overlap_needed(size: int, other_size: int, threshold: float) -> int:
-    return max(int(np.ceil((size + other_size) * threshold / (1 + threshold) - SLACK)), 1)
+    return max(math.ceil((size + other_size) * threshold / (1 + threshold) - SLACK), 1)
 
 
 @inline
@@ -87,7 +88,7 @@ def _by_prefix(probe: Array, prefix: Whole, low: Whole, high: Whole, threshold: 
         found = _count_holders(term, index.prefix_starts, index.prefix_holders, low, high, work, found)
     for term in probe:
         work.is_in_probe[uint32(term)] = 1
-    kept, least = 0, min(PREFIX_MATCHES, int(np.ceil(len(probe) * threshold - SLACK)))
+    kept, least = 0, min(PREFIX_MATCHES, math.ceil(len(probe) * threshold - SLACK))
     for holder in met[:found]:
         matches, counts[uint32(holder)] = counts[uint32(holder)], 0
         if matches < least:
@@ -160,7 +161,7 @@ def find_pairs(
         if high <= low:
             continue
         probe = probe_terms[probe_starts[number] : probe_starts[number + 1]]
-        prefix = min(len(probe) - int(np.ceil(len(probe) * threshold - SLACK)) + PREFIX_MATCHES, len(probe))
+        prefix = min(len(probe) - math.ceil(len(probe) * threshold - SLACK) + PREFIX_MATCHES, len(probe))
         candidates, steps = 0, 0
         for term in probe[:prefix]:
             candidates += prefix_starts[term + 1] - prefix_starts[term]

@@ -3,61 +3,96 @@
 import numpy as np
 from numpy import int32, int64, uint8, uint32, uint64
 
-from mrlab.kernels.compile import Array, kernel
+from mrlab.kernels.compile import Array, bytes_at_least, inline, kernel, lowest_bit, popcount
 
-# What a character is. ASCII letters and digits have their lower-case byte instead.
-BREAK, DROPPED, LETTER, MARK, ALONE, UNKNOWN = range(6)
+BREAK, PART, ALONE, UNKNOWN = range(4)  # a character ends a word, may be in one, or is one by itself
 PAGE_BITS = 10
 
 
-@kernel
-def find_words(data: Array, starts: Array, ends: Array, classes: Array, unknown_pages: Array) -> tuple[Array, ...]:
-    """The words' bytes end to end, where each word starts among them, and where each document starts among the words.
+@inline
+def _fold(text: Array, folded: Array) -> None:
+    """Lower-case ASCII, with 0 for what is no letter or digit. In arithmetic, so that it vectorizes."""
+    for i in range(len(text)):
+        byte, lower = text[i], uint8(text[i] | uint8(32))
+        is_kept = (byte > uint8(127)) | (uint8(byte - uint8(48)) < uint8(10))
+        folded[i] = lower if uint8(lower - uint8(97)) < uint8(26) else byte if is_kept else uint8(0)
 
-    The answer holds only if no page of characters was marked as unknown.
-    """
-    letters = np.empty(len(data) + 16, np.uint8)
-    bounds = np.empty(len(data) // 2 + len(starts) + 2, np.int32)
-    documents = np.zeros(len(starts) + 1, np.int32)
-    filled, begun, count = uint64(0), uint64(0), uint64(1)
-    bounds[0] = 0
-    for document in range(len(starts)):
-        position, end = uint64(starts[document]), uint64(ends[document])
-        while position < end:
-            byte = data[position]
-            if byte < 0x80:  # without branches: a wrong guess at each word's end would cost more than the word
-                kind = classes[byte]
-                letters[filled] = kind
-                filled += uint64(kind > DROPPED)
-                bounds[count] = filled
-                count += uint64((kind == BREAK) & (filled > begun))
-                begun = filled if kind == BREAK else begun
-                position += uint64(1)
-                continue
+
+@inline
+def _cut(cuts: Array, position: uint64) -> None:
+    cuts[position >> uint64(6)] |= uint64(1) << (position & uint64(63))
+
+
+@inline
+def _apply_classes(folded: Array, cuts: Array, classes: Array, unknown_pages: Array) -> None:
+    """For the characters beyond ASCII: blank those that end a word, and cut around those that stand alone."""
+    for block in range(len(cuts) - 1):
+        leads = bytes_at_least(folded, block * 64, 0xC0)
+        while leads:
+            position = uint64(block * 64) + lowest_bit(leads)
+            leads &= leads - uint64(1)
+            byte = folded[position]
             size = uint64(2 if byte < 0xE0 else 3 if byte < 0xF0 else 4)
             point = uint64(byte) & (uint64(0x7F) >> size)
             for i in range(uint64(1), size):
-                point = point << uint64(6) | uint64(data[position + i] & 0x3F)
-            kind = classes[point]
-            if kind == UNKNOWN:
-                unknown_pages[point >> uint64(PAGE_BITS)] = True
-            if kind in (BREAK, ALONE):
-                bounds[count] = filled
-                count += uint64(filled > begun)
-                begun = filled
-            if kind in (LETTER, ALONE) or (kind == MARK and filled > begun):
+                point = point << uint64(6) | uint64(folded[position + i] & 0x3F)
+            if classes[point] == BREAK:
                 for i in range(size):
-                    letters[filled + i] = data[position + i]
-                filled += size
-            if kind == ALONE:
-                bounds[count] = begun = filled
-                count += uint64(1)
-            position += size
-        bounds[count] = filled
-        count += uint64(filled > begun)
-        begun = filled
-        documents[document + 1] = count - uint64(1)
-    return letters, bounds[:count], documents
+                    folded[position + i] = 0
+            elif classes[point] == ALONE:
+                _cut(cuts, position)
+                _cut(cuts, position + size)
+            elif classes[point] == UNKNOWN:
+                unknown_pages[point >> uint64(PAGE_BITS)] = True
+
+
+@inline
+def _list_bits(bits: uint64, first: int, places: Array, count: uint64) -> uint64:
+    """It writes eight at a time, and so a few too many, because a loop of steady length is guessed right."""
+    total = count + uint64(popcount(bits))
+    while count < total:
+        for i in range(uint64(8)):
+            places[count + i] = uint64(first) + lowest_bit(bits)
+            bits &= bits - uint64(1)
+        count += uint64(8)
+    return total
+
+
+@kernel
+def find_spellings(data: Array, starts: Array, ends: Array, classes: Array, unknown_pages: Array) -> tuple[Array, ...]:
+    """The documents with ASCII folded, and where each run of a word's characters starts and ends in them.
+
+    It looks at 64 bytes at a time, as bits. The answer holds only if no page of characters was marked as unknown.
+    """
+    blocks = len(data) // 64 + 2
+    folded, cuts = np.zeros(blocks * 64, np.uint8), np.zeros(blocks, np.uint64)
+    for document in range(len(starts)):
+        _fold(data[starts[document] : ends[document]], folded[starts[document] : ends[document]])
+        _cut(cuts, uint64(starts[document]))
+    _apply_classes(folded, cuts, classes, unknown_pages)
+    firsts = np.empty(len(data) // 2 + len(starts) + 16, np.int32)
+    lasts = np.empty_like(firsts)
+    begun, ended, carry = uint64(0), uint64(0), uint64(0)
+    for block in range(blocks):
+        inside = bytes_at_least(folded, block * 64, 1)
+        after = inside << uint64(1) | carry
+        carry = inside >> uint64(63)
+        begun = _list_bits(inside & (~after | cuts[block]), block * 64, firsts, begun)
+        ended = _list_bits(after & (~inside | cuts[block]), block * 64, lasts, ended)
+    return folded, firsts[:begun], lasts[:begun]
+
+
+@kernel
+def without_bytes(data: Array, starts: Array, ends: Array, is_dropped: Array) -> tuple[Array, Array, Array]:
+    """The documents without some bytes, and where they now start and end."""
+    kept, bounds = np.empty(len(data) + 1, np.uint8), np.zeros(len(starts) + 1, np.int32)
+    filled = uint64(0)
+    for document in range(len(starts)):
+        for byte in data[starts[document] : ends[document]]:
+            kept[filled] = byte
+            filled += uint64(not is_dropped[byte])
+        bounds[document + 1] = filled
+    return kept, bounds[:-1], bounds[1:]
 
 
 @kernel

@@ -96,7 +96,7 @@ class Context(ABC):
 
     def split_size(self, total: int, expansion: float) -> int:
         """Bytes per map task, where a task needs `expansion` bytes of memory for each."""
-        largest = max(min(int(self.task_memory / expansion), 2**26), 2**20)
+        largest = max(int(min(self.task_memory, 2**27) / expansion), 2**20)
         waves = -(-total // (largest * self.slots)) or 1
         return self.options.split_size or max(-(-total // (waves * self.slots)), 2**19)
 

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 import polars as pl
+import regex
 
 from mrlab.formats.labels import to_bytes
 from mrlab.formats.vocabulary import Vocabulary, padded
@@ -16,41 +17,43 @@ from mrlab.options import TextOptions
 
 # Soft hyphens, joiners and variation selectors.
 INVISIBLE = "[\u00ad\u034f\u180b-\u180d\u180f\u200c\u200d\u2060\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]"
-PUNCTUATION = r"[\p{P}[:punct:]]"
+PUNCTUATION = r"[\p{P}$+<=>^`|~]"
+IS_ASCII_PUNCTUATION = np.isin(np.arange(256), list(string.punctuation.encode()))
+HAN = r"[\p{Han}&&[\p{L}\p{N}]]"
+LETTERS = r"[\p{L}\p{N}\p{M}]"
 # Not the marks that make another letter: Indic vowel signs and viramas, Japanese voicing marks.
 ACCENTS = "[[\\p{Inherited}\\p{Hebrew}\\p{Arabic}\\p{Cyrillic}]&&\\p{Mn}--[\u3099\u309a]]"
 CHARACTERS = 0x110000
 
 
 class Alphabet:
-    """The class of each character, worked out a page at a time as text needs it."""
+    """Which characters words are made of. Their classes are worked out a page at a time, as text needs them."""
 
     def __init__(self, punctuation: str) -> None:
-        self._rules = [
-            (INVISIBLE, words.DROPPED),
-            (r"[\p{Han}&&[\p{L}\p{N}]]", words.ALONE),
-            (r"[\p{L}\p{N}]", words.LETTER),
-            (r"\p{M}", words.MARK),
-        ]
+        self._deletes = punctuation == "delete"
+        self.dropped = f"[{INVISIBLE}{PUNCTUATION * self._deletes}]"
         self._classes = np.full(CHARACTERS, words.UNKNOWN, np.uint8)
-        self._classes[:128] = [ord(c.lower()) if c.isalnum() else words.BREAK for c in map(chr, range(128))]
-        if punctuation == "delete":
-            self._rules.append((PUNCTUATION, words.DROPPED))
-            self._classes[list(string.punctuation.encode())] = words.DROPPED
 
-    def find_words(self, data: Array, starts: Array, ends: Array) -> tuple[Array, ...]:
+    def find_spellings(self, data: Array, starts: Array, ends: Array) -> tuple[Array, ...]:
+        """Bytes, the start and end of each spelling in them, and where each document starts among the spellings.
+
+        A spelling is a word as written, with the marks before it and the dropped characters in it.
+        """
+        if self._deletes:
+            data, starts, ends = words.without_bytes(data, starts, ends, IS_ASCII_PUNCTUATION)
         while True:
             unknown = np.zeros(CHARACTERS >> words.PAGE_BITS, np.bool_)
-            found = words.find_words(data, starts, ends, self._classes, unknown)
+            folded, firsts, lasts = words.find_spellings(data, starts, ends, self._classes, unknown)
             if not unknown.any():
-                return found
+                return folded, firsts, lasts, np.append(firsts.searchsorted(starts), len(firsts)).astype(np.int32)
             points = np.flatnonzero(unknown.repeat(1 << words.PAGE_BITS))
-            self._classify(points[points >= 128])
+            characters = pl.Series(list(map(chr, points.tolist())))
+            matches = [characters.str.contains(pattern).to_numpy() for pattern in (HAN, f"[{LETTERS}{self.dropped}]")]
+            self._classes[points] = np.select(matches, [words.ALONE, words.PART], words.BREAK)
 
-    def _classify(self, points: Array) -> None:
-        characters = pl.Series(list(map(chr, points.tolist())))
-        matches = [characters.str.contains(pattern).to_numpy() for pattern, _ in self._rules]
-        self._classes[points] = np.select(matches, [kind for _, kind in self._rules], words.BREAK)
+    def to_words(self, spellings: str) -> str:
+        """From a spelling on each line. A word cannot start with a mark, so a line may end up empty."""
+        return regex.sub(rf"(?<![^\n])[\p{{M}}{self.dropped}]+|{self.dropped}+", "", spellings, flags=regex.V1)
 
 
 _alphabet = cache(Alphabet)
@@ -60,7 +63,7 @@ def normalize(text: str, strip_accents: bool) -> str:
     """NFKC comes first too, because some characters have a lower case only once they are in that form."""
     text = unicodedata.normalize("NFKC", text).lower()
     if strip_accents:
-        text = pl.Series([unicodedata.normalize("NFKD", text)]).str.replace_all(ACCENTS, "").item()
+        text = regex.sub(ACCENTS, "", unicodedata.normalize("NFKD", text), flags=regex.V1)
     return unicodedata.normalize("NFKC", text)
 
 
@@ -79,6 +82,7 @@ class Tokenizer:
     def __init__(self, options: TextOptions) -> None:
         self.options, self._stop_words = options, frozenset(options.stop_words or ())
         self._tail, self._tail_bounds = np.empty(0, np.uint8), np.zeros(1, np.int32)  # the last units so far
+        self._alphabet = _alphabet(options.punctuation)
         self.forget()
 
     def forget(self) -> None:
@@ -95,8 +99,8 @@ class Tokenizer:
         if self.options.analyzer == "char":
             data, bounds, documents = self._characters(data, starts, ends, continues and len(self._tail) > 0)
         else:
-            data, bounds, documents = _alphabet(self.options.punctuation).find_words(data, starts, ends)
-            codes = self._words.code_spans(data, bounds[:-1], bounds[1:])
+            data, starts, ends, documents = self._alphabet.find_spellings(data, starts, ends)
+            codes = self._words.code_spans(data, starts, ends)
             self._learn_spellings()
             codes = words.translate(codes, documents, self._meanings)
             if self.options.has_single_words:
@@ -116,10 +120,11 @@ class Tokenizer:
         options, known = self.options, len(self._meanings)
         meanings = np.arange(known, len(self._words), dtype=np.int32)
         if len(codes := self._words.beyond_ascii(known)):
-            spellings = "\n".join(self._words.strings(codes))
-            meanings[codes - known] = self._words.code_strings(normalize(spellings, options.strip_accents).split("\n"))
+            spellings = self._alphabet.to_words("\n".join(self._words.strings(codes)))
+            found = normalize(spellings, options.strip_accents).split("\n")
+            meanings[codes - known] = np.where(list(map(bool, found)), self._words.code_strings(found), -1)
         if self._stop_words or options.min_length > 1:
-            found = self._words.strings(meanings)
+            found = self._words.strings(np.maximum(meanings, 0))
             meanings[[len(word) < options.min_length or word in self._stop_words for word in found]] = -1
         self._meanings = np.concatenate([self._meanings, meanings])
 
@@ -128,10 +133,7 @@ class Tokenizer:
         texts = pl.Series(
             [str(data[start:end].data, "utf-8") for start, end in zip(starts, ends, strict=True)], dtype=pl.String
         )
-        texts = texts.str.replace_all(INVISIBLE, "")
-        if self.options.punctuation == "delete":
-            texts = texts.str.replace_all(PUNCTUATION, "")
-        joined = "\n".join(texts.str.replace_all(r"\s", " "))
+        joined = "\n".join(texts.str.replace_all(self._alphabet.dropped, "").str.replace_all(r"\s", " "))
         texts = pl.Series(normalize(joined, self.options.strip_accents).split("\n")[: len(texts)], dtype=pl.String)
         texts = texts.str.replace_all(" {2,}", " ").str.strip_chars()
         if follows_text and texts[0]:  # the line end between the two parts
