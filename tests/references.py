@@ -98,7 +98,12 @@ def random_corpus(seed, size=40, vocabulary=60):
 def random_edges(seed, nodes=40, edges=160):
     """Skewed, with loops, repeats and dangling nodes. Ids are small numbers, sparse ones, huge ones or names."""
     rng = random.Random(seed)
-    spell = [int, lambda n: n * 7_654_321, lambda n: n if n % 3 else 10**15 - n, lambda n: f"n{n}é"][seed % 4]
+    spell = [
+        lambda n: n if n < 20 else n * 37,
+        lambda n: n * 7_654_321,
+        lambda n: n if n % 3 else 10**15 - n,
+        lambda n: f"n{n}é",
+    ][seed % 4]
     return [(spell(rng.randrange(nodes * 3 // 4)), spell(int(nodes * rng.random() ** 2))) for _ in range(edges)]
 
 

@@ -128,11 +128,11 @@ class Labels:
         is_plain = self.names.cast(pl.Int64, strict=False).cast(pl.String).eq_missing(self.names).all()
         return IdKind.INTEGER if is_plain else IdKind.DIGITS
 
-    def partitions(self, count: int) -> Array:
-        """The partition of each row, by a stable hash of its label."""
+    def partitions(self, count: int, ignored_bits: int = 0) -> Array:
+        """The partition of each row, by a stable hash of its label, less the last bits of a number that ends it."""
         if self.names is None:
-            return arrays.partitions_of_numbers(self.codes, count)
-        return arrays.take(arrays.partitions_of_names(*to_bytes(self.names), count), self.codes)
+            return arrays.partitions_of_numbers(self.codes, count, ignored_bits)
+        return arrays.take(arrays.partitions_of_names(*to_bytes(self.names), count, ignored_bits), self.codes)
 
     def aligned(self, values: Sequence[tuple["Labels", Array]]) -> Array:
         """A value per row, from pairs of labels and their values; 0 for a row that none names. Empty without pairs."""

@@ -23,6 +23,7 @@ MOST_EXPANSION = 200  # text compresses about fourfold, logs twentyfold
 ALWAYS_UNPACKED = 256 * 2**20
 COMPRESSED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$", re.IGNORECASE)
 MAGIC = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bzip2>BZh[1-9](1AY&SY|\x17rE8P))|(?P<xz>\xfd7zXZ\0)|(?P<zstd>\(\xb5/\xfd)")
+MAGIC_SIZE = 10
 UNPACKERS: dict[str, Callable[[BinaryIO], Any]] = {
     "gzip": gzip.open,
     "bzip2": bz2.open,
@@ -35,8 +36,9 @@ class Window(io.RawIOBase):
     """The part of a stream that is one input file."""
 
     def __init__(self, stream: BinaryIO, file: InputFile) -> None:
-        self.stream, self.file = stream, file
-        self.seek(0)
+        self.stream, self.file, self.position = stream, file, 0
+        if file.offset:
+            self.seek(0)
 
     def readable(self) -> bool:
         return True
@@ -45,7 +47,7 @@ class Window(io.RawIOBase):
         return True
 
     def seek(self, position: int, whence: int = io.SEEK_SET) -> int:
-        self.position: int = position + (0, getattr(self, "position", 0), self.file.size)[whence]
+        self.position = position + (0, self.position, self.file.size)[whence]
         self.stream.seek(self.file.offset + self.position)
         return self.position
 
@@ -80,26 +82,24 @@ def open_stored(file: InputFile) -> Iterator[BinaryIO]:
         yield cast(BinaryIO, Window(stream, file))
 
 
-def _compression(stream: BinaryIO) -> str | None:
-    match = MAGIC.match(stream.read(10))
-    stream.seek(0)
-    return match and match.lastgroup
-
-
 def is_compressed(file: InputFile) -> bool:
     with open_stored(file) as stream:
-        return _compression(stream) is not None
+        return bool(MAGIC.match(stream.read(MAGIC_SIZE)))
 
 
 def read_chunks(file: InputFile, size: int, start: int = 0, end: int | None = None) -> Iterator[bytes]:
     """The file's content in chunks. A range is only for a file that is not compressed."""
     with open_stored(file) as stream:
-        codec = None if start else _compression(stream)
-        if codec is None:
-            end = file.size if end is None else end
+        end = file.size if end is None else end
+        if start:
             stream.seek(start)
-            yield from (stream.read(min(size, end - position)) for position in range(start, end, size))
+        first = stream.read(min(max(size, MAGIC_SIZE), end - start))
+        if start or not (magic := MAGIC.match(first)):
+            yield from filter(None, [first])
+            yield from (stream.read(min(size, end - position)) for position in range(start + len(first), end, size))
             return
+        stream.seek(0)
+        codec = str(magic.lastgroup)
         total = 0
         try:
             with UNPACKERS[codec](stream) as unpacked:

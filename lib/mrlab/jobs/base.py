@@ -1,6 +1,6 @@
 """What the five MRJobs share: reading their splits, and leaving their rows as sorted runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import polars as pl
@@ -56,11 +56,11 @@ class GraphJob(SplitJob):
             yield Block(tag_of("links", split.number, number), {"kind": reader.reading.kind}, **links.columns)
         self.note(split, reader.reading)
 
-    def refuse_strangers(self, option: str, what: str, ids: Labels, partition: int) -> None:
+    def refuse_strangers(self, option: str, what: str, ids: Labels, partition: int, homes: Callable[..., Any]) -> None:
         """Refuse a name in an option that belongs in this partition, and is not among its ids."""
         if names := list(getattr(self.choices, option) or ()):
             asked = Labels.each(pl.Series(names))
-            is_missing = (ids.find(asked) < 0) & (asked.partitions(self.plan.partitions) == partition)
+            is_missing = (ids.find(asked) < 0) & (homes(asked, self.plan.partitions) == partition)
             if is_missing.any():
                 name = excerpt(names[is_missing.argmax()])
                 raise MrlabError(f"--{option}: {name} is neither a {what} of the graph nor a file; check its spelling")

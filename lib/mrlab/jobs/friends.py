@@ -8,6 +8,7 @@ from mrjob.step import MRStep
 
 from mrlab.formats.blocks import Block, tag_of
 from mrlab.formats.graph.adjacency import Adjacency
+from mrlab.formats.labels import Labels
 from mrlab.jobs import suggestions
 from mrlab.jobs.base import GraphJob, Output
 from mrlab.jobs.driver import Destination, driving, totals, with_options
@@ -34,7 +35,7 @@ class MRFriendLists(GraphJob):
         """all that is known of some users -> a side file of (user, friends), and how long those lists are"""
         graph = Adjacency.of(blocks).without_repeats(drops_loops=True)
         is_own = graph.ids.partitions(self.plan.partitions) == partition
-        self.refuse_strangers("users", "user", graph.ids, partition)
+        self.refuse_strangers("users", "user", graph.ids, partition, Labels.partitions)
         self.store.put(f"lists/{partition}", [Block(node=graph.ids[is_own], targets=graph.lists(is_own))])
         degrees = suggestions.degree_histogram(graph.degrees)
         yield None, {"users": int(is_own.sum()), "listed": len(graph.targets), "degrees": degrees}

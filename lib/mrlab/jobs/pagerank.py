@@ -29,12 +29,13 @@ class MRPartitionGraph(GraphJob):
 
     def read_graph(self, _: None, split: Any) -> Records:
         """split -> (node, targets), by node"""
+        count = self.plan.partitions
         for links in self.read_links(split):
             if "rank" in links.columns:  # an earlier output, read as a warm start
                 ranks = links.retagged("ranks", node=links["node"], rank=links["rank"])
-                yield from ranks.scatter_by("node", self.plan.partitions)
+                yield from ranks.scatter(surfer.homes(links["node"], count), count)
             both = mirrored(links) if self.choices.undirected else links
-            yield from links.retagged("links", **both.columns).scatter_by("node", self.plan.partitions)
+            yield from links.retagged("links", **both.columns).scatter(surfer.homes(both["node"], count), count)
 
     def store_links(self, partition: int, blocks: Iterator[Block]) -> Records:
         """(node, targets) -> a side file of links; (target, links to it), by target"""
@@ -50,7 +51,7 @@ class MRPartitionGraph(GraphJob):
     def store_nodes(self, partition: int, blocks: Iterator[Block]) -> Output:
         """(target, links to it) from every partition -> a side file of this one's nodes, and their totals"""
         nodes = surfer.own_nodes(list(blocks), partition, self.choices)
-        self.refuse_strangers("personalize", "node", nodes["node"], partition)
+        self.refuse_strangers("personalize", "node", nodes["node"], partition, surfer.homes)
         self.store.put(f"nodes/{partition}", [nodes])
         sums: dict[str, float] = {name: float(nodes[name].sum()) for name in ("jump", "start") if name in nodes.columns}
         yield None, {"nodes": len(nodes["node"]), **self.load(f"links/{partition}").facts["counts"], **sums}

@@ -21,14 +21,19 @@ BAR = 0.99  # a sweep passes over nodes that are owed less than this share of th
 HIGHEST = 10
 
 
+def homes(ids: Labels, partitions: int) -> Array:
+    """Crawls number linked pages alike, so 32 neighbouring numbers stay together, and more links are local."""
+    return ids.partitions(partitions, ignored_bits=5)
+
+
 def arranged(graph: Adjacency, partition: int, count: int, damping: float) -> tuple[Block, list[tuple[int, Block]]]:
     """The links in slots (see `kernels.ranks`), and for each partition its nodes that are known here, in slot order."""
     in_degrees = np.zeros(len(graph.ids), np.int32)
     tally(graph.targets, in_degrees)
     # Much-linked nodes get neighbouring slots, and so stay in the processor's cache.
     classes = DEGREE_CLASSES - 1 - np.frexp(in_degrees)[1]
-    homes = (graph.ids.partitions(count) - partition) % count
-    order, bounds = group_rows((homes * DEGREE_CLASSES + classes).astype(np.int32), count * DEGREE_CLASSES)
+    distances = (homes(graph.ids, count) - partition) % count
+    order, bounds = group_rows((distances * DEGREE_CLASSES + classes).astype(np.int32), count * DEGREE_CLASSES)
     spans = [bounds[::DEGREE_CLASSES][(other - partition) % count :][:2].tolist() for other in range(count)]
     slots = np.empty_like(order)
     slots[order] = np.arange(len(order), dtype=np.int32)

@@ -6,7 +6,6 @@ from numpy import uint32, uint64
 from mrlab.kernels.compile import Array, inline, kernel, lean_kernel
 
 LONGEST_NUMBER = 9  # digits of an id that is kept as an int32
-NEIGHBOURS = 5  # bits: numbers that differ only in these stay together, as crawls number linked pages alike
 
 
 @kernel
@@ -63,26 +62,27 @@ def _partition(value: uint64, count: int) -> int:
 
 
 @kernel
-def partitions_of_numbers(numbers: Array, count: int) -> Array:
+def partitions_of_numbers(numbers: Array, count: int, ignored_bits: int) -> Array:
     found = np.empty(len(numbers), np.int32)
     for i in range(len(numbers)):
-        found[i] = _partition(uint64(numbers[i] >> NEIGHBOURS), count)
+        found[i] = _partition(uint64(numbers[i] >> ignored_bits), count)
     return found
 
 
 @kernel
-def partitions_of_names(data: Array, lengths: Array, count: int) -> Array:
-    """The same on every machine, and the same for the name `42` as for the number 42."""
+def partitions_of_names(data: Array, lengths: Array, count: int, ignored_bits: int) -> Array:
+    """By a name's stem and the number that ends it: the same on every machine, and for `42` as for the number 42."""
     found = np.empty(len(lengths), np.int32)
     start = 0
     for i in range(len(lengths)):
-        number, digest = uint64(0), uint64(0xCBF29CE484222325)
-        is_number = lengths[i] <= LONGEST_NUMBER
+        number, stem, digest = uint64(0), uint64(0), uint64(0)
         for position in range(start, start + lengths[i]):
             byte = uint64(data[position])
-            is_number &= 48 <= byte <= 57
-            number = number * uint64(10) + byte - uint64(48)
-            digest = (digest ^ byte) * uint64(0x100000001B3)
-        found[i] = _partition(number >> uint64(NEIGHBOURS) if is_number else digest, count)
+            digest = (digest + byte + uint64(1)) * uint64(0x100000001B3)
+            if 48 <= byte <= 57:
+                number = number * uint64(10) + byte - uint64(48)
+            else:
+                number, stem = uint64(0), digest
+        found[i] = _partition(stem + (number >> uint64(ignored_bits)), count)
         start += lengths[i]
     return found

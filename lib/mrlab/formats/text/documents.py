@@ -106,10 +106,11 @@ class DocumentReader:
     def _file(self, lines: Lines, layout: TextLayout) -> Iterator[Documents]:
         """Small files wait for each other, to be tokenized together."""
         for number, text in enumerate(lines if layout.form == "stream" else [self._stripped(self._whole(lines))]):
-            if number or self._waiting_size >= self.batch_size:
+            if self._waiting_size >= self.batch_size:
                 yield from self._flush()
                 self._continues = number > 0
-            self._waiting.append((0, lines.piece.file.name, text))
+            earlier = self._waiting.pop()[2] if number and self._waiting else b""
+            self._waiting.append((0, lines.piece.file.name, earlier + text))
             self._waiting_size += len(text) + 100
 
     def _flush(self) -> Iterator[Documents]:
