@@ -114,7 +114,7 @@ def _bean(url: str, name: str) -> dict[str, Any]:
     return beans[0] if beans else {}
 
 
-def _call(method: str, url: str, query: dict[str, str], body: object = None) -> Any:
+def _call(method: str, url: str, query: dict[str, str], body: Any = None) -> Any:
     with new_session() as session:
         response = session.request(method, url, params=query, json=body, timeout=TIMEOUT)
     if response.status_code == requests.codes.unauthorized:

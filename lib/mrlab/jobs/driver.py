@@ -15,7 +15,7 @@ from mrlab.formats.graph.reader import LinkReader
 from mrlab.formats.lines import Piece
 from mrlab.formats.reading import Reading
 from mrlab.formats.sources import Found
-from mrlab.formats.splits import Split, content_size, plan_splits
+from mrlab.formats.splits import OPENING_COST, Split, content_size, plan_splits
 from mrlab.formats.storage import is_hdfs
 from mrlab.formats.text.documents import DocumentReader
 from mrlab.inputs import open_input
@@ -88,7 +88,8 @@ class Driver:
 
     def _splits(self, pieces: list[Piece], divisible: Any, expansion: float) -> list[Split]:
         """Planned where the files are, so that a mistake shows before anything is uploaded."""
-        splits = plan_splits(pieces, self.context.split_size(self.size, expansion), divisible)
+        size = self.context.split_size(self.size + OPENING_COST * len(pieces), expansion)
+        splits = plan_splits(pieces, size, divisible)
         staged = dict(zip(self.found.files, self.context.stage(self.found.files), strict=True))
         return [Split(number, [p._replace(file=staged[p.file]) for p in pieces]) for number, pieces in splits]
 
