@@ -171,6 +171,11 @@ def test_parts_settle_each_others_form(tmp_path):
     [
         ("start end\nend start\n", [("start", "end"), ("end", "start")]),
         ("node1 node2\nnode3 node4\n", [("node1", "node2"), ("node3", "node4")]),
+        ("a b\nb c\nstart end\n", [("a", "b"), ("b", "c"), ("start", "end")]),
+        ("P,_TX R\nR O\nO P,_TX\n", [("P,_TX", "R"), ("R", "O"), ("O", "P,_TX")]),
+        ("0,1\na,b\nb,c\n", [("a", "b"), ("b", "c")]),
+        ("user,friends\na,\"['b', 'c d']\"\nb,['a']\n", [("a", "b"), ("a", "c d"), ("b", "a")]),
+        ('a\t["b", "c"]\nb\t["a"]\n', [("a", "b"), ("a", "c"), ("b", "a")]),
         ("home 1\n1 2\n2 1\n", [("home", "1"), ("1", "2"), ("2", "1")]),
         ("a b\nb c\n1 2\n", [("a", "b"), ("b", "c"), ("1", "2")]),
         ("user:1 item:2\nuser:2 item:2\n", [("user:1", "item:2"), ("user:2", "item:2")]),
@@ -196,6 +201,7 @@ def test_nodes_that_look_like_something_else(tmp_path, text, edges):
         ("3 4\n1 2\n2 3\n3 1\n1 3\n", "--header yes or --header no", {"header": False}, 5),
         ("3 3\n1 2\n2 3\n3 3\n", "--header yes or --header no", {"header": True}, 3),
         ("Links of my site\na b\nb c\nc a\n", "--header yes or --header no", {"header": True}, 3),
+        ("Source,Target,Type\na,b,Undirected\n", "Type column says Undirected", {"undirected": True}, 2),
         ("#tea #milk\nann #tea\n", "--comments no", {"comments": False}, 2),
         ("a,b\nb,x&amp;y\nb,a\n", "one name or a list", {"separator": "comma"}, 3),
         ("ann\tNew York\nbo\tSan Jose\n", "one name or a list", {"separator": "tab"}, 2),
@@ -237,6 +243,10 @@ def test_a_bad_line_has_its_true_number(tmp_path, bad, message, ending, split_si
         ("", "it is empty"),
         ("# only a comment\n", "has no nodes"),
         ("```\n1 2\n```\n", "starts with ```"),
+        *(
+            (text, "are not read")
+            for text in ("A -> B\nB -> C\n", "(1, 2)\n", "graph [\n  node [\n", "<?xml?>\n<graphml>")
+        ),
         ("source,target\n", "has no nodes"),
         ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n", "declares 2 entries and has 1"),
         ("%%MatrixMarket matrix coordinate real general\n3 3 1\n1 4 1\n", "line 3: '4': not a row or column"),
@@ -276,3 +286,14 @@ def test_decimal_commas(tmp_path):
     (tmp_path / "a.csv").write_text("from;to;weight\na;b;0,5\na;c;1.500\n")
     with pytest.raises(MrlabError, match=r"line 3: '1\.500'"):
         links(tmp_path / "a.csv", weighted=True)
+
+
+def test_what_networkx_hands_out(tmp_path):
+    graph = nx.DiGraph([("a", "b", {"weight": 3}), ("a", "c", {"weight": 0.5})])
+    nx.write_edgelist(graph, tmp_path / "a.txt")
+    for source in (tmp_path / "a.txt", graph.edges(data=True), graph.adj):
+        assert links(source, weighted=True)[0] == Counter(graph.edges(data="weight"))
+    assert links(graph.edges) == expected(list(graph.edges))
+    for unclear in (nx.to_numpy_array(graph), nx.to_pandas_adjacency(graph), {"a": [("b", 3)]}):
+        with pytest.raises(MrlabError, match=r"matrix or links|holds tuples"):
+            links(unclear)

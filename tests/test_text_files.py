@@ -156,6 +156,8 @@ def test_lines_without_ids(tmp_path):
         ("a.csv", 'id,text\nx,"two\nlines"\ny,b\nx,c\n', "a.csv, line 5: the id 'x' is on line 2 too"),
         ("a.txt", "The sun rose early,\nAnd birds sang;\nBut nobody came.\n", "--ids row"),
         ("a.csv", "```csv\nid,text\nx,a\ny,b\n```\n", "starts with ```"),
+        ("a.txt", "The cat sat.\nA dog ran.\nBirds fly.\nMy tea is cold.\nWe like it.\n", "--ids row"),
+        ("a.csv", "I like tea, and milk\nYou like coffee, and sugar\n", "--text-column"),
         ("a.txt", "d1 only one\n", "--documents files|lines"),
         ("a.txt", "\n \n", "it is empty"),
         ("a.csv", "id,text\nx,tea\ny,tea, milk\n", "line 3: 3 cells for 2 columns"),
@@ -197,3 +199,25 @@ def test_a_cut_archive_is_refused(tmp_path):
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"word " * 1000)[:-9])
     with pytest.raises(MrlabError, match="damaged or cut short"):
         mrlab.wordcount(tmp_path / "a.txt.gz")
+
+
+def test_labels_are_no_ids(tmp_path):
+    (tmp_path / "a.csv").write_text("label,text\npos,good tea\npos,fine\n")
+    assert terms_of(tmp_path / "a.csv") == {"1": ["good", "tea"], "2": ["fine"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Questo è un libro", "cp1252"),
+        ("Il va à la gare", "cp1252"),
+        ("кошка пьёт чай", "cp1251"),
+        ("猫が好きです", "cp932"),
+    ],
+)
+def test_short_texts_are_read_right_or_asked_about(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_text(text, encoding=encoding)
+    try:
+        assert terms_of(tmp_path) == {"a.txt": words(text)}
+    except MrlabError as error:
+        assert (encoding, "give its --encoding" in str(error)) == ("cp1252", True)

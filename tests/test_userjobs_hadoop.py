@@ -6,6 +6,7 @@ from importlib import import_module
 from operator import add
 
 import pytest
+from mrjob.job import MRJob
 
 import mrlab
 import mrlab.cluster
@@ -117,3 +118,21 @@ def test_a_failure_in_a_module_that_only_the_driver_has(tmp_path):
     dataset = Dataset.from_pairs([("b", 0)], runner="hadoop", jobconf={"mapreduce.map.maxattempts": 1})
     with pytest.raises(TaskError, match=r"(?s)record \('b', 0\).*invert\(-value\).*1 / value.*ZeroDivisionError"):
         dataset.map_values(lambda value: invert(-value)).collect()
+
+
+def test_a_reducer_without_records_keeps_its_final_output(documents, tmp_path):
+    class MRMatches(MRJob):
+        def mapper(self, _, line):
+            yield from [("match", 1)] * ("absent" in line)
+
+        def reducer_init(self):
+            self.total = 0
+
+        def reducer(self, _, ones):
+            self.total += sum(ones)
+
+        def reducer_final(self):
+            yield "total", self.total
+
+    mrlab.run(MRMatches, tmp_path / "documents.txt", output=tmp_path / "out.txt", runner="hadoop")
+    assert (tmp_path / "out.txt").read_text() == '"total"\t0\n'

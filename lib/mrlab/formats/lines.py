@@ -19,7 +19,8 @@ LONGEST_LINE = 2**28
 # Unrestricted, the detector misreads short Western files.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 ENCODINGS += ["cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"]
-LEAST_CONFIDENCE = 0.03  # below this it takes one list of Western names in ten for Russian or Greek
+OTHER_SCRIPTS = ENCODINGS[-5:]
+FOREIGN_WORD = re.compile(rb"[\x80-\xff]{3}")  # without one, the detector may take a lone Western accent for Russian
 LINE_END = re.compile(rb"\r\n|\r|\n")
 
 
@@ -50,7 +51,7 @@ def detect(file: InputFile, window: bytes) -> str:
     found = chardet.detect(window, max_bytes=EVIDENCE, include_encodings=ENCODINGS, compat_names=False)
     if found["encoding"] is None:
         raise NotTextError(f"{file.name}: not text ({found['mime_type']}); save it as text, or give its --encoding")
-    if found["encoding"] != "cp1252" and found["confidence"] < LEAST_CONFIDENCE:
+    if found["encoding"] in OTHER_SCRIPTS and not FOREIGN_WORD.search(window):
         problem = f"it is not UTF-8, and too little of it tells {found['encoding']} from cp1252"
         raise at(file.name, None, f"{problem}; give its --encoding, or save it as UTF-8")
     return found["encoding"]
@@ -101,9 +102,8 @@ class Lines:
         for text in self._unix_text():
             cut = text.rfind(b"\n") + 1
             if pending and sum(map(len, pending)) + (text.find(b"\n") if cut else len(text)) > self.longest:
-                raise self.error(
-                    0, f"the line is over {self.longest // 2**20} MiB long; break it up, or raise --memory"
-                )
+                remedy = "break it up" + ", or raise --memory" * (self.longest < LONGEST_LINE)
+                raise self.error(0, f"the line is over {self.longest // 2**20} MiB long; {remedy}")
             if cut:
                 chunk = b"".join([*pending, memoryview(text)[:cut]]) if pending else text[:cut]
                 self.chunk_lines = 0

@@ -18,11 +18,19 @@ def _library(source: object) -> set[str]:
     return {cls.__module__.partition(".")[0] for cls in type(source).__mro__}
 
 
+def _is_graph(source: object) -> bool:
+    return "networkx" in _library(source) and hasattr(source, "is_directed")
+
+
 def is_undirected(source: Any) -> bool:
-    return "networkx" in _library(source) and not source.is_directed()
+    return _is_graph(source) and not source.is_directed()
 
 
 def save_as_parquet(source: Any, options: JobOptions, path: Path) -> None:
+    if isinstance(options, GraphOptions) and _is_dense_matrix(source):
+        raise MrlabError(
+            "a square table of numbers may be a matrix or links; pass a SciPy sparse array, or a list of links"
+        )
     if isinstance(source, pl.DataFrame):
         table = source
     elif "pandas" in _library(source) and hasattr(source, "columns"):
@@ -37,6 +45,14 @@ def save_as_parquet(source: Any, options: JobOptions, path: Path) -> None:
         table.write_parquet(file, compression="uncompressed", statistics=False, row_group_size=_group_rows(table))
 
 
+def _is_dense_matrix(source: Any) -> bool:
+    if not _library(source) & {"numpy", "pandas"} or source.shape != (len(source), len(source)):
+        return False
+    if "numpy" in _library(source):
+        return bool(source.dtype.kind in "biuf")
+    return source.index.equals(source.columns) and all(dtype.kind in "biuf" for dtype in source.dtypes)
+
+
 def _group_rows(table: pl.DataFrame) -> int:
     """Row groups of a few megabytes, so that tasks can share the table."""
     return max(int(len(table) * 2**22 // max(table.estimated_size(), 2**22)), 1)
@@ -49,6 +65,8 @@ def _is_missing(value: Any) -> bool:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, bytes):
+        raise MrlabError(f"{excerpt(repr(value))} is bytes, not text; decode it first")
     # pandas keeps whole numbers as floats where one is missing.
     text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
     return text if text.isascii() else text.encode(errors="replace").decode()
@@ -93,14 +111,21 @@ def _lists(lists: Iterable[Any]) -> pl.Series:
 
 
 def _from_graph(source: Any, options: GraphOptions) -> pl.DataFrame | None:
-    if "networkx" in _library(source):
+    if _is_graph(source):
         return _from_networkx(source, getattr(options, "weight_column", None) or "weight")
     if "scipy" in _library(source) and hasattr(source, "tocoo"):
         return _from_sparse(source)
-    if hasattr(source, "items"):
+    if hasattr(source, "items") and "Edge" not in type(source).__name__:  # networkx's edge views are mappings too
         if any(isinstance(links, Mapping) for _, links in source.items()):
             rows = [(node, None, None) for node in source.keys()]  # noqa: SIM118 (a Series iterates over its values)
             return _from_rows(rows + [(node, *link) for node, links in source.items() for link in links.items()])
+        firsts = (
+            next(iter(links), None)
+            for node, links in source.items()
+            if isinstance(links, list) and not isinstance(node, tuple)
+        )
+        if any(isinstance(first, tuple) for first in firsts):
+            raise MrlabError("a node's list holds tuples; for weights, give each node a dict of target: weight")
         return pl.DataFrame({"source": _ids(source.keys()), "target": _lists(links for _, links in source.items())})
     if isinstance(source, Iterable) and not isinstance(source, bytes):
         rows = [tuple(row) if isinstance(row, Iterable) and not isinstance(row, str) else () for row in source]
@@ -109,7 +134,8 @@ def _from_graph(source: Any, options: GraphOptions) -> pl.DataFrame | None:
 
 
 def _from_rows(rows: list[tuple[Any, ...]], weight: str = "weight") -> pl.DataFrame:
-    weights = _ids(row[2] if len(row) > 2 else None for row in rows)
+    thirds = (row[2] if len(row) > 2 else None for row in rows)
+    weights = _ids(third.get(weight, 1) if isinstance(third, Mapping) else third for third in thirds)
     return pl.DataFrame(
         {"source": _ids(row[0] for row in rows), "target": _ids(row[1] for row in rows), weight: weights}
     )

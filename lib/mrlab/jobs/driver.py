@@ -118,7 +118,7 @@ class Driver:
     def terms_expansion(self, words: float) -> float:
         """A reducer's memory per byte of input, given that for single words. Runs of them hardly ever repeat."""
         least, most = self.options.ngrams
-        return words if self.options.has_single_words else (words + 20) * (most - least + 1)
+        return words if self.options.has_single_words else (words + 30) * (most - least + 1)
 
     def refuse_empty(self, what: str) -> MrlabError:
         name = self.found.files[0].name if len(self.found.files) == 1 else "the input"

@@ -18,7 +18,7 @@ from mrlab.runners.context import SMALLEST_TASK, Context, StepCost, local_worker
 from mrlab.runners.progress import progress
 from mrlab.runners.store import MemoryStore
 
-STORE_SHARE = 0.3  # of the working memory; tasks divide the rest
+STORE_SHARE, TASK_SHARE = 0.25, 0.55  # of the working memory; the rest is for what allocators keep
 Task = Callable[[], list[Any]]
 
 
@@ -64,7 +64,7 @@ class LocalContext(Context):
     def __init__(self, options: RunOptions) -> None:
         super().__init__(options)
         memory = working_memory(options)
-        for_tasks = int(memory * (1 - STORE_SHARE))
+        for_tasks = int(memory * TASK_SHARE)
         self.slots = local_workers(options)
         if not (options.workers or options.cluster_size):
             self.slots = max(min(self.slots, for_tasks // SMALLEST_TASK), 1)

@@ -70,6 +70,8 @@ def execute(
     for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
         if output.output_type == "error":
             return Execution(notebook, "failed", f"{output.ename}: {output.evalue}")
+    if any(cell.metadata.papermill.get("exception") for cell in notebook.cells):  # as after a misused magic
+        return Execution(notebook, "failed", "a cell failed without a traceback; see its output")
     return Execution(notebook, "finished")
 
 

@@ -65,7 +65,9 @@ def check_parameters(namespace: Mapping[str, Any]) -> None:
 
     Call it with `globals()`, in a cell after the parameters cell.
     """
-    for previous, source in pairwise(namespace.get("In", ())):
-        if source.startswith(INJECTED) and (declared := assignments(previous)):
+    # A user's own cell may start with the same comment, but papermill's comes after it.
+    injected = [pair for pair in pairwise(namespace.get("In", ())) if pair[1].startswith(INJECTED)]
+    for previous, source in injected[-1:]:
+        if declared := assignments(previous):
             for name in assignments(source).keys() - declared:
                 raise unknown("parameter", name, declared)

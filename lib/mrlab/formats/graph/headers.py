@@ -48,10 +48,12 @@ def find_top(sample: Sample) -> Top:
         return Top(0)
     asked = [name for name in (options.source_column, options.target_column) if name and not name.isdecimal()]
     for number, line in top:
-        names = sample.split(line, main_separator(sample, [line]))
+        names = sample.split(line, separator := main_separator(sample, [line]))
         is_asked = asked and all(cells.plain(name) in map(cells.plain, names) for name in asked)
         if is_asked or (_is_familiar(names) and not _is_link(sample, number, names)):
-            return Top(number, line, is_familiar=True)
+            above = ((n, sample.split(text, separator)) for n, text in top if n < number)
+            if not any(len(row) == len(names) and _is_link(sample, n, row) for n, row in above):
+                return Top(number, line, is_familiar=True)
     if options.header:
         (number, line), body = top[0], sample.below(top[0][0])
         separator = main_separator(sample, body)
@@ -96,6 +98,8 @@ def _odd_first_line(sample: Sample, number: int, line: str) -> Top:
     first, rows = sample.split(line, separator), [sample.split(other, separator) for other in body]
     if len(rows) < 2 or len({len(row) for row in rows}) > 1:
         return Top(0)
+    if first == list(map(str, range(len(rows[0])))) and not any(NUMBER.fullmatch(row[0]) for row in rows if row):
+        return Top(number)  # pandas numbers the columns that have no names
     if all_match(INTEGER, first):
         is_odd = sample.head.is_whole and _counts_the_graph(sample, number, first, separator)
     elif any(sample.recurs(name, number) for name in first):

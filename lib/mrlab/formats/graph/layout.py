@@ -17,6 +17,9 @@ from mrlab.formats.streams import suffix
 from mrlab.options import GraphOptions
 
 MOST_NODES = 500_000_000
+OTHER_FILES = re.compile(r"\s*(<\?xml|<graphml|<gexf|(strict )?(di)?graph\b[^\n]*\s*[{[]\s|\*vertices)", re.IGNORECASE)
+OTHER_LINKS = re.compile(r"->|→|\s--\s|^\[?\([^()]+, [^()]+\)[],]?$")
+NETWORKX_WEIGHT = re.compile(r"\S+ \S+ \{'weight': [^\s,]+\}")
 DECIMAL = re.compile(r"[+-]?([0-9]*[.,][0-9]+|[0-9]+(\.[0-9]*)?[eE][+-][0-9]+)")
 
 
@@ -123,6 +126,7 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     lines = sample.below(top.skip)
     if not lines:
         return GraphLayout("pairs", comments=sample.comments, skip=top.skip)
+    _refuse_other_notations(sample, lines)
     if not (top.skip or options.format) and _are_ranks(lines):
         if is_weighted(options):
             raise at(file.name, None, "a PageRank output has no weights; give the graph, and this file as --start")
@@ -140,6 +144,9 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     if form == "edges":
         columns = names or [""] * (margin + max(2, *map(len, rows)))
         layout = _with_columns(file, layout._replace(columns=columns), options)
+        _refuse_lost_directions(sample, names, rows)
+        if layout.weight == 2 and all_match(NETWORKX_WEIGHT, lines):
+            layout = layout._replace(separators=marks + "}", weight=3)
     elif is_weighted(options):
         raise at(file.name, None, "its lines have no weights; add them as a third field, or leave out --weighted")
     elif not options.separator and all(all_match(INTEGER, filter(None, row)) for row in rows):
@@ -149,6 +156,22 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     weights = (row[column] for row in rows if 0 <= (column := layout.weight - margin * (not names)) < len(row))
     has_commas = any("," in weight and (marks[0] == ";" or not re.match(THOUSANDS, weight)) for weight in weights)
     return layout._replace(form=form, has_float_ids=_has_float_ids(rows, ends), has_decimal_commas=has_commas)
+
+
+def _refuse_other_notations(sample: Sample, lines: list[str]) -> None:
+    odd = [line for line in lines if OTHER_LINKS.search(line)]
+    if OTHER_FILES.match(sample.head.text) or (len(odd) * 2 > len(lines) and not sample.options.format):
+        problem = "arrows, tuples, DOT, GML, GraphML and Pajek are not read; save it with `source target` on each line"
+        raise sample.ambiguous(next(iter(odd or lines)), problem)
+
+
+def _refuse_lost_directions(sample: Sample, names: Sequence[str], rows: list[list[str]]) -> None:
+    """Gephi says in a column whether a link points both ways."""
+    types = [number for number, name in enumerate(names) if cells.plain(name) == "type"]
+    says_both = any(row[i : i + 1] == ["Undirected"] for row in rows for i in types)
+    if says_both and not (getattr(sample.options, "undirected", True) or sample.options.format):
+        problem = "its Type column says Undirected; give --undirected, or --format edges to follow links as written"
+        raise at(sample.file.name, None, problem)
 
 
 def _separators_and_names(sample: Sample, lines: list[str], header: str | None) -> tuple[str, list[str]]:

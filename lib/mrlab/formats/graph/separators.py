@@ -32,7 +32,11 @@ def main_separator(sample: Sample, lines: list[str]) -> str:
         )
         # In `1,2;3` and `1,a|b` the comma comes first; in `Paris, TX;Rome` and in any line with a tab it is in a name.
         follows_comma = mark in ";|" and all(re.match(rf"[^{mark}]*,(?! )", line) for line in having)
-        if having and is_usual and not follows_comma:
+        # `Rome Oslo` beside `Paris,_Texas Rome` shows that spaces separate, unless it is a name elsewhere.
+        names = {name for line in having for name in line.split(mark)}
+        is_spaced = mark != "\t" and all(len(line.split()) == 2 for line in linking)
+        is_spaced = is_spaced and any(mark not in line and line not in names for line in linking)
+        if having and is_usual and not follows_comma and not is_spaced:
             return " " if mark == "," and _is_space_before_list(linking) else mark
     return next((mark for mark in " \t,;" if any(mark in line for line in linking)), _lone_names(lines))
 
@@ -68,13 +72,18 @@ def has_sound_quotes(lines: list[str], separator: str) -> bool:
 
 def list_separators(sample: Sample, lines: list[str], main: str, is_list: bool | None) -> str:
     """What else separates the links after the first field. `is_list` is what a header says of the second column."""
-    if sample.options.separator:
-        return "".join(cells.SEPARATORS[name] for name in sample.options.separator[1:])
     rows = {line: sample.split(line, main) for line in lines}
+    rests = [row[1] for row in rows.values() if len(row) > 1]
+    found = ""
+    if rests and all(re.match(r"\[.*[],]$", rest) for rest in rests):  # lists as Python and JSON write them
+        quotes = (quote for quote in "'\"" if all(rest.startswith((f"[{quote}", "[]")) for rest in rests))
+        found = "[]" + next(quotes, "")
+    if sample.options.separator:
+        return found + "".join(cells.SEPARATORS[name] for name in sample.options.separator[1:])
+    if found:
+        return found + "," + " " * all("," not in rest and found == "[]" for rest in rests)
     if main != " " and any(len(row) > 2 for row in rows.values()):
         return ""
-    rests = [row[1] for row in rows.values() if len(row) > 1]
-    found = "[]" if rests and all(re.match(r"\[.*[],]$", rest) for rest in rests) else ""
     for mark in ",;| \t".replace(main, main if main == "," else ""):  # quotes may keep a list in one cell
         split = {line: sample.split(line, main + found) for line in lines} if found else rows
         if _separates(sample, split, main + found, mark, is_list):

@@ -26,6 +26,7 @@ TABLES = (*cells.SPREADSHEETS, *WORKBOOKS, *JSON_LINES, ".parquet")
 # In order of preference.
 ID_NAMES = ("id", "docid", "documentid", "document", "doc", "key", "filename", "file", "name", "index", "unnamed0")
 TEXT_NAMES = ("text", "body", "content", "contents", "abstract", "review", "message", "comment", "description", "tweet")
+LABEL_NAMES = ("label", "class", "category", "sentiment", "topic", "rating", "author", "date", "year")
 SAMPLE_ROWS = 200
 
 
@@ -93,9 +94,10 @@ def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_
     if is_tabbed and any("\t" in line.strip() for line in lines):
         return TextLayout("lines", True, "\t")
     # Sentences start with function words and punctuation, and unspaced scripts have no first word to speak of.
-    common = {word for word in STOP_WORDS.split() if len(word) > 2}
+    # Two letters may be a country's code, unless only the first is a capital.
+    common = {form for word in STOP_WORDS.split() if word[1:] for form in (word.title(), word * (len(word) > 2))}
     firsts = [line.split()[0] for line in lines]
-    prose = [word for word in firsts if word.lower() in common or re.search(r"[,;“‘«，。、]|[!?]$", word)]
+    prose = [word for word in firsts if word in common or re.search(r"[,;“‘«，。、]|[!?]$", word)]
     if options.ids is None and len(prose) > max(len(firsts) / 5, 1):
         raise at(
             file.name,
@@ -184,6 +186,9 @@ def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
     body = rows[first + (header is not None) :]
     columns = [name.strip() for name in rows[header]] if header is not None else [""] * width
     is_text = [any(i < len(row) and re.search(r"[^\W\d]", row[i]) for row in body) for i in range(len(columns))]
+    is_prose = sum(len(row[0].split()) > 2 for row in body if row) * 2 > len(body)
+    if header is None and width > 1 and is_prose and not (options.id_column or options.text_column):
+        raise at(file.name, None, "its first column reads like text, not ids; give --text-column for each, by number")
     layout = TextLayout("csv", False, separator, quotes, first + (header is not None), columns)
     return _choose(file, layout, is_text, options)
 
@@ -211,7 +216,11 @@ def _choose(file: InputFile, layout: TextLayout, is_text: list[bool], options: T
     else:
         ids = [names.index(name) for name in ID_NAMES if name in names]
         ids = ids[:1] + [i for i, name in enumerate(layout.columns) if re.search(r"([ _](?i:id)|[a-z]I[dD])$", name)]
-        ids = [i for i in ids + ([0] if len(names) == 2 and names[0] not in TEXT_NAMES else []) if i not in texts]
+        ids = [
+            i
+            for i in ids + ([0] if len(names) == 2 and names[0] not in (*TEXT_NAMES, *LABEL_NAMES) else [])
+            if i not in texts
+        ]
         if not ids and names and not names[0] and 0 not in texts and len(names) > 1:  # pandas' index, or no header
             ids = [0]
     if not texts:

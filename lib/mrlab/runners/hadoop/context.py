@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from mrlab.runners.blockjob import BlockJob
     from mrlab.runners.store import Store
 
+PLAIN_OUTPUT = {"mapreduce.output.fileoutputformat.compress": "false"}  # whatever the cluster prefers
 CERTIFICATES = "mrlab-certificates.pem"
 LINE_PER_TASK = "org.apache.hadoop.mapred.lib.NLineInputFormat"
 # A task takes a second or two to start, in which it could have done this much.
@@ -92,7 +93,12 @@ class HadoopContext(Context):
             ["--work", self.work, "--name", name],
             [f"{folder}/input"],
             f"{folder}/output",
-            jobconf={"mapreduce.job.reduces": plan["partitions"], "mapreduce.job.maps": 1, **SORT_BY_TAG},
+            jobconf={
+                "mapreduce.job.reduces": plan["partitions"],
+                "mapreduce.job.maps": 1,
+                **PLAIN_OUTPUT,
+                **SORT_BY_TAG,
+            },
             input_format=LINE_PER_TASK,
             uber=len(inputs) <= 1 and plan["partitions"] == 1,
         )

@@ -55,9 +55,11 @@ class Launcher(MRJob):
             else:
                 records = task.map_lines(lines)
             output.writelines(as_lines(task.combined(records), SHUFFLED_END if self.options.reduces else b"\n"))
+            if self.options.reduces and task.shape.keeps_state:
+                output.write(b"\n")  # Hadoop discards what a reducer writes if it got no line
 
     def run_reducer(self, step_num: int = 0) -> None:
-        lines, output = (line.removesuffix(SHUFFLED_END) for line in self.stdin), self.stdout
+        lines, output = (line.removesuffix(SHUFFLED_END) for line in self.stdin if len(line) > 2), self.stdout
         with self._task() as task:
             output.writelines(as_lines(task.reduce((key, [value]) for key, value in cut(lines))))
 
