@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -34,9 +34,8 @@ class Result:
     options: JobOptions
     summary: dict[str, Any]  # how the input was read, and what the job found
     costs: list[StepCost]
-    answer: Answer
+    answer: Answer  # through `read` it keeps the store, and so the scratch files, alive
     guard: OutputGuard
-    resources: list[object] = field(default_factory=list)  # what holds its scratch files
 
     def __len__(self) -> int:
         return len(self.answer)

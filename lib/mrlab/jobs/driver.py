@@ -107,7 +107,7 @@ class Driver:
     def run(self, job: type[BlockJob], inputs: Sequence[Any], **plan: Any) -> list[dict[str, Any]]:
         """Run a job. What `plan` adds stays for later ones."""
         self.plan |= plan
-        return self.context.run(job, inputs, input_bytes=self.size, is_single=self.found.is_single, **self.plan)
+        return self.context.run(job, inputs, is_single=self.found.is_single, **self.plan)
 
     @cached_property
     def reading(self) -> Reading:
@@ -167,12 +167,12 @@ class Driver:
         output = self.output
         if output and is_hdfs(output) and options.runner == "hadoop":
             summary |= {"output": output, "cells_escaped": export.write_parts(self.context, self.job, answer, output)}
-            answer, store, output = replace(answer, read=_refusing(output)), None, None
+            answer, output = replace(answer, read=_refusing(output)), None
         else:
             store = self.context.keep([*(run["run"] for run in answer.runs), *keep])
             answer = replace(answer, read=store.get)
         summary["seconds"] = time.perf_counter() - self.started
-        result = kind(self.job, self.source, options, summary, self.context.steps, answer, self.guard, [store])
+        result = kind(self.job, self.source, options, summary, self.context.steps, answer, self.guard)
         if output:
             result.write(output)
         if options.summary:

@@ -66,10 +66,7 @@ class Context(ABC):
         return list(files)
 
     def run(self, job: "type[BlockJob]", inputs: Sequence[Any], /, *, partitions: int, **plan: Any) -> list[Any]:
-        """Run a job with a map task per input, and return its output values in any order.
-
-        `plan["input_bytes"]`, where given, is the size of the data behind the inputs.
-        """
+        """Run a job with a map task per input, and return its output values in any order."""
         self._jobs += 1
         plan |= {"partitions": partitions, "task_memory": self.task_memory}
         return self.execute(job, f"job{self._jobs}", inputs, plan)
