@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, BinaryIO, NamedTuple
 
-import chardet
+from chardet import EncodingEra
+from chardet.pipeline.orchestrator import _run_pipeline_core
 
 from mrlab.errors import MrlabError, at
 from mrlab.formats.storage import InputFile
@@ -17,9 +18,8 @@ EVIDENCE = 2**15  # the bytes that name an encoding, from the start or else from
 CHUNK = 2**21
 LONGEST_LINE = 2**28
 # Unrestricted, the detector misreads short Western files.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
-ENCODINGS += ["cp1252", "cp1251", "cp1253", "cp932", "gb18030", "cp949"]
-OTHER_SCRIPTS = ENCODINGS[-5:]
+OTHER_SCRIPTS = ["cp1251", "cp1253", "cp932", "gb18030", "cp949"]
+ENCODINGS = frozenset(["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", *OTHER_SCRIPTS])
 FOREIGN_WORD = re.compile(rb"[\x80-\xff]{3}")  # without one, the detector may take a lone Western accent for Russian
 LINE_END = re.compile(rb"\r\n|\r|\n")
 
@@ -48,13 +48,14 @@ class Piece(NamedTuple):
 
 
 def detect(file: InputFile, window: bytes) -> str:
-    found = chardet.detect(window, max_bytes=EVIDENCE, include_encodings=ENCODINGS, compat_names=False)
-    if found["encoding"] is None:
-        raise NotTextError(f"{file.name}: not text ({found['mime_type']}); save it as text, or give its --encoding")
-    if found["encoding"] in OTHER_SCRIPTS and not FOREIGN_WORD.search(window):
-        problem = f"it is not UTF-8, and too little of it tells {found['encoding']} from cp1252"
+    """This is `chardet.detect` without its guess at the language, which would take nine tenths of the time."""
+    found = _run_pipeline_core(window, EncodingEra.ALL, EVIDENCE, include_encodings=ENCODINGS)[0]
+    if found.encoding is None:
+        raise NotTextError(f"{file.name}: not text ({found.mime_type}); save it as text, or give its --encoding")
+    if found.encoding in OTHER_SCRIPTS and not FOREIGN_WORD.search(window):
+        problem = f"it is not UTF-8, and too little of it tells {found.encoding} from cp1252"
         raise at(file.name, None, f"{problem}; give its --encoding, or save it as UTF-8")
-    return found["encoding"]
+    return found.encoding
 
 
 def can_split(encoding: str) -> bool:
