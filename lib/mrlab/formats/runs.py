@@ -40,14 +40,15 @@ def in_batches(rows: Block, runs: int, memory: int) -> Iterator[Block]:
         yield rows.take(slice(start, end))
 
 
-def _joined(lists: Lists, kind: IdKind) -> pl.Series:
-    """Each list as text, in the order of its ids."""
-    items = pl.DataFrame({"row": np.repeat(np.arange(len(lists), dtype=np.int32), lists.lengths)})
-    items = items.with_columns(id=lists.flat().series()).sort("row", id_order(pl.col("id"), kind))
+def _joined(columns: Sequence[Lists], kind: IdKind) -> pl.Series:
+    """The items of each row's lists as one text, in the order of their ids."""
+    rows = np.arange(len(columns[0]), dtype=np.int32)
+    parts = [pl.DataFrame({"row": rows.repeat(lists.lengths), "id": lists.flat().series()}) for lists in columns]
+    items = pl.concat(parts, how="vertical_relaxed").sort("row", id_order(pl.col("id"), kind))
     texts = items.group_by(pl.col("row").set_sorted(), maintain_order=True).agg(
         pl.col("id").cast(pl.String).str.join(",")
     )
-    return pl.Series([""]).new_from_index(0, len(lists)).scatter(texts["row"], texts["id"])
+    return pl.Series([""]).new_from_index(0, len(rows)).scatter(texts["row"], texts["id"])
 
 
 def _keys(batch: Block, layout: Layout, kind: IdKind) -> dict[str, Column]:
@@ -104,12 +105,13 @@ class _Cursor:
 
 
 def merge(runs: Iterable[Iterable[Block]], layout: Layout, kind: IdKind, with_lists: bool) -> Iterator[pl.DataFrame]:
-    """The rows of all runs in order, a window at a time. Lists become text, or are left out."""
+    """The rows of all runs in order, a window at a time. Lists become the text `listed`, or are left out."""
 
     def prepared(batch: Block) -> Block:
         lists = {name: column for name, column in batch.columns.items() if isinstance(column, Lists)}
         columns = {name: column for name, column in batch.columns.items() if name not in lists}
-        columns |= {name: Labels.each(_joined(column, kind)) for name, column in lists.items() if with_lists}
+        if lists and with_lists:
+            columns["listed"] = Labels.each(_joined(list(lists.values()), kind))
         return Block(**columns, **_keys(batch, layout, kind))
 
     keys = [f"key{number}" for number in range(len(layout.order))]

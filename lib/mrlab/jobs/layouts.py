@@ -48,7 +48,7 @@ def _friends(options: Any) -> Layout:
 
 def _pagerank(_: Any) -> Layout:
     columns = {"node": ID, "rank": Float64, "in_degree": Int64, "out_degree": Int64}
-    return Layout(columns, ("-rank", "node"), _tabbed("node", "rank", "targets"), {"node": ","})
+    return Layout(columns, ("-rank", "node"), _tabbed("node", "rank", "listed"), {"node": ","})
 
 
 def layout_of(job: str, options: Any) -> Layout:

@@ -93,7 +93,7 @@ class MRRound(GraphJob):
         others = (self.load(f"ranks{round}/{partition}")["residual"] for round in plan.kept)
         products = [*(dot(residual, other) for other in others), dot(residual, residual)]
         yield None, {"partition": partition, "change": total_size(residual), "products": products}
-        if plan.is_last:
+        if plan.is_last:  # one more step, Px, is closer to the answer than x
             rows = surfer.ranked_rows(self.load(f"links/{partition}"), nodes, following, self.choices.top_k)
             yield self.write_run(partition, rows, top=surfer.highest(rows))
 

@@ -33,6 +33,15 @@ def take(values: Array, rows: Array) -> Array:
     return taken
 
 
+@kernel
+def inverse(order: Array) -> Array:
+    """Where each number stands in a permutation."""
+    places = np.empty_like(order)
+    for place in range(len(order)):
+        places[uint32(order[place])] = place
+    return places
+
+
 @lean_kernel
 def tally(codes: Array, counts: Array) -> None:
     for code in codes:

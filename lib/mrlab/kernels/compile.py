@@ -95,6 +95,16 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 
 @intrinsic
+def highest_bit(_: Any, bits: Any) -> Any:
+    """The place of the highest bit that is set. One must be."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.xor(builder.ctlz(arguments[0], ir.IntType(1)(1)), ir.IntType(64)(63))
+
+    return types.uint64(types.uint64), generate
+
+
+@intrinsic
 def bytes_at_least(_: Any, data: Any, position: Any, least: Any) -> Any:
     """A bit for each of 64 bytes, set where it is at least `least`. All of them must be there."""
 

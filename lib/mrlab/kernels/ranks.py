@@ -1,40 +1,47 @@
 """Moves rank along the links of one partition of a graph.
 
-A partition numbers the nodes that it knows as slots, its own first. Own node i links to `targets[starts[i]:ends[i]]`,
-and those before `middles[i]` are own nodes too. `weights` is empty where links have none.
+A partition numbers the nodes that it knows as slots, its own n first. Its links are 2n lists, of which list i is
+`targets[starts[i]:starts[i + 1]]`: own node i links to own nodes in list i, and to others in list n + i. `weights` is
+empty where links have none.
 """
 
 import numpy as np
 from numpy import uint32, uint64
 
-from mrlab.kernels.compile import Array, inline, kernel, lean_kernel
+from mrlab.kernels.compile import Array, highest_bit, inline, kernel, lean_kernel, lowest_bit, prefetch
+
+NODE_COST = 4  # taking a node's turn costs about as much as this many links
 
 
 @kernel
-def arrange(nodes: Array, starts: Array, targets: Array, weights: Array, slots: Array) -> tuple[Array, ...]:
-    """The lists of `nodes` in that order and in slots, own targets first, with each list's total and own weight."""
-    new_starts, middles = np.zeros(len(nodes) + 1, np.int32), np.empty(len(nodes), np.int32)
-    new_targets, new_weights = np.empty(len(targets), np.int32), np.empty(len(weights))
-    totals, kept = np.zeros(len(nodes)), np.zeros(len(nodes))
-    for row in range(len(nodes)):
-        first, last = starts[nodes[row]], starts[nodes[row] + 1]
-        front = uint64(new_starts[row])
-        back = new_starts[row + 1] = front + uint64(last - first)
-        for position in range(uint64(first), uint64(last)):
+def count_links(starts: Array, targets: Array, is_own: Array) -> tuple[Array, Array]:
+    """For each node, the links to it, and how many of its own links lead to own nodes."""
+    in_degrees, near = np.zeros(len(is_own), np.int32), np.empty(len(is_own), np.int32)
+    for node in range(len(is_own)):
+        count = 0
+        for target in targets[starts[node] : starts[node + 1]]:
+            in_degrees[uint32(target)] += 1
+            count += is_own[uint32(target)]
+        near[node] = count
+    return in_degrees, near
+
+
+@lean_kernel
+def arrange(nodes: Array, slots: Array, old: tuple[Array, ...], new: tuple[Array, ...], sums: Array) -> None:
+    """Fill the 2n lists from those of `nodes`, each given as starts, targets and weights, and add up their weights."""
+    (starts, targets, weights), (new_starts, new_targets, new_weights), count = old, new, len(nodes)
+    for row in range(count):
+        prefetch(targets, starts[nodes[min(row + 8, count - 1)]])
+        near, far = uint64(new_starts[row]), uint64(new_starts[count + row])
+        for position in range(uint64(starts[nodes[row]]), uint64(starts[nodes[row] + 1])):
             slot = slots[uint32(targets[position])]
-            is_own = slot < len(nodes)
-            back -= uint64(not is_own)
-            place = front if is_own else back
-            front += uint64(is_own)
+            is_own = slot < count
+            place = near if is_own else far
+            near, far = near + uint64(is_own), far + uint64(not is_own)
             new_targets[place] = slot
             if len(weights):
                 new_weights[place] = weights[position]
-                totals[row] += weights[position]
-                kept[row] += weights[position] * is_own
-        middles[row] = front
-        if not len(weights):
-            totals[row], kept[row] = last - first, front - uint64(new_starts[row])
-    return new_starts, middles, new_targets, new_weights, totals, kept
+                sums[row if is_own else count + row] += weights[position]
 
 
 @inline
@@ -48,15 +55,12 @@ def _send(amount: float, first: int, last: int, targets: Array, weights: Array, 
 
 
 @lean_kernel
-def spread(
-    ranks: Array, firsts: Array, ends: Array, targets: Array, weights: Array, shares: Array, received: Array
-) -> float:
-    """Send each node's share of its rank along some of its links. Gives the rank of the nodes that have a share."""
+def spread(ranks: Array, starts: Array, targets: Array, weights: Array, shares: Array, received: Array) -> float:
+    """Send each node's share of its rank along one of its lists. Gives the rank of the nodes that have a share."""
     linked = 0.0
     for node in range(len(shares)):
-        if ranks[node] and shares[node]:
-            linked += ranks[node]
-            _send(ranks[node] * shares[node], firsts[node], ends[node], targets, weights, received)
+        linked += ranks[node] * (shares[node] > 0)
+        _send(ranks[node] * shares[node], starts[node], starts[node + 1], targets, weights, received)
     return linked
 
 
@@ -65,8 +69,8 @@ def sweep(
     owed: Array,
     step: Array,
     bar: float,
+    is_forward: bool,
     starts: Array,
-    middles: Array,
     targets: Array,
     weights: Array,
     shares: Array,
@@ -76,15 +80,23 @@ def sweep(
 
     It passes over nodes that are owed less than `bar` per link. Gives how much is now due to other partitions.
     """
-    leaked = 0.0
-    for node in range(len(shares)):
-        amount = owed[node]
-        if abs(amount) > bar * (starts[node + 1] - starts[node]):
-            owed[node] = 0.0
+    leaked, blocks = 0.0, (len(shares) + 63) // 64
+    for block in range(blocks):
+        first = uint64(64 * (block if is_forward else blocks - 1 - block))
+        due = uint64(0)  # a bit per node, as a branch per node would often be guessed wrong
+        for i in range(min(uint64(64), uint64(len(shares)) - first)):
+            cost = starts[first + i + uint64(1)] - starts[first + i] + NODE_COST
+            due |= uint64(abs(owed[first + i]) > bar * cost) << i
+        while due:
+            bit = lowest_bit(due) if is_forward else highest_bit(due)
+            due, node = due ^ uint64(1) << bit, first + bit
+            amount, owed[node] = owed[node], 0.0
             step[node] += amount
             leaked += abs(amount) * leaks[node]
-            _send(amount * shares[node], starts[node], middles[node], targets, weights, owed)
-    for node in range(len(shares), len(owed)):  # only other partitions know these, which link to nothing
+            _send(amount * shares[node], starts[node], starts[node + uint64(1)], targets, weights, owed)
+    for node in range(
+        uint64(len(shares)), uint64(len(owed))
+    ):  # only other partitions know these, which link to nothing
         step[node] += owed[node]
         owed[node] = 0.0
     return leaked
