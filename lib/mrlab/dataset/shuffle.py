@@ -5,7 +5,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain, dropwhile, groupby, islice
-from operator import itemgetter, ne
+from operator import add, itemgetter, ne
 from typing import Any
 from zlib import crc32
 
@@ -65,14 +65,14 @@ class Scatter:
     def _fold(self, pairs: Iterable[Pair]) -> Pair | None:
         """The last key and its total. This loop is most of a word count's time."""
         totals, find, function, missing = self.held, self.held.get, self.shuffle.call, MISSING
-        key = missing
+        key, is_sum = missing, function is add  # `+` is quicker than a call
         for key, value in pairs:
             try:
                 total = find(key, missing)
             except TypeError:
                 total = find(key := self._hashable(key), missing)
             try:
-                totals[key] = value if total is missing else function(total, value)
+                totals[key] = value if total is missing else total + value if is_sum else function(total, value)
             except FAILURES as error:
                 raise self.shuffle.fault(error, (_unwrapped(key), value)) from None
         return None if key is missing else (_unwrapped(key), totals[key])
