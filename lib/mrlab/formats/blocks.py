@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from mrlab.formats.labels import IdKind, Labels, Lists, number, pick
-from mrlab.kernels.arrays import group_rows
+from mrlab.kernels.arrays import group_rows, rises_within
 from mrlab.kernels.compile import Array
 
 Column = Array | Labels | Lists
@@ -65,6 +65,10 @@ class Block:
         """The same rows, holding on to no other lists' items."""
         return self.plus(**{name: c.packed() for name, c in self.columns.items() if isinstance(c, Lists)})
 
+    def trimmed(self) -> "Block":
+        """The same rows, with no more names than rows."""
+        return self.plus(**{name: c.trimmed() for name, c in self.columns.items() if isinstance(c, Labels)})
+
     def narrowed(self) -> "Block":
         """For keeping, not for use: small numbers take two bytes until `widened`."""
         return self._recast(
@@ -75,8 +79,12 @@ class Block:
         return self._recast(lambda column: column.astype(np.int32) if column.dtype == np.uint16 else column)
 
     def _recast(self, cast: Callable[[Array], Array]) -> "Block":
-        codes = {name: Labels(cast(c.codes), c.names) for name, c in self.columns.items() if isinstance(c, Labels)}
-        return self.plus(**codes, **{name: cast(c) for name, c in self.columns.items() if isinstance(c, np.ndarray)})
+        def recast(column: Any) -> Column:
+            if isinstance(column, Lists):
+                return Lists(column.starts, column.lengths, recast(column.items)) if column.is_packed else column
+            return Labels(cast(column.codes), column.names) if isinstance(column, Labels) else cast(column)
+
+        return self.plus(**{name: recast(column) for name, column in self.columns.items()})
 
     def scatter(self, partitions: Array, count: int) -> Iterator[tuple[int, "Block"]]:
         """A block for every partition, with the rows that belong there. Empty ones carry the facts too."""
@@ -157,7 +165,7 @@ def concat(parts: Iterable[Block], ids: str | None = None) -> Block:
 def sort_by(block: Block, first: str, second: str) -> Block:
     """Sorted by two label columns whose names are in order, as after `concat`: two counting sorts."""
     minor, major = block[second], block[first]
-    if (np.diff(minor.codes) >= 0).all():
+    if rises_within(major.codes, len(major.names), minor.codes):
         return block.take(group_rows(major.codes, len(major.names))[0])
     rows, _ = group_rows(minor.codes, len(minor.names))
     return block.take(pick(rows, group_rows(pick(major.codes, rows), len(major.names))[0]))

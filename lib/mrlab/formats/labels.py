@@ -13,6 +13,7 @@ from mrlab.kernels import arrays
 from mrlab.kernels.compile import Array
 
 PLAIN_NUMBER = f"^(?:0|[1-9][0-9]{{0,{arrays.LONGEST_NUMBER - 1}}})$"
+FEW_NAMES = 2**14  # copying this many is quicker than picking some out
 Item = TypeVar("Item")
 
 
@@ -41,9 +42,9 @@ def to_bytes(texts: pl.Series) -> tuple[Array, Array]:
     return np.frombuffer(joined, np.uint8), texts.str.len_bytes().cast(pl.Int32).to_numpy(writable=True)
 
 
-def from_bytes(joined: Array) -> list[str]:
+def from_bytes(joined: Array) -> pl.Series:
     """The texts of an array of UTF-8 in which each ends in LF."""
-    return str(joined.data, "utf-8").split("\n")[:-1]
+    return pl.Series([joined.tobytes()]).cast(pl.String).str.split("\n").item()[:-1]
 
 
 def _codes(numbers: pl.Series) -> Array:
@@ -108,9 +109,9 @@ class Labels:
         used, (codes,) = _dense([self.codes], len(self.names))
         return Labels(codes, self.names.gather(used))
 
-    def trimmed(self) -> "Labels":
-        """Compact, if there are more names than rows."""
-        return self.compact() if self.names is not None and len(self.names) > len(self) else self
+    def trimmed(self, spare: int = 0) -> "Labels":
+        """Compact, if there are more names than rows, and some to `spare`."""
+        return self.compact() if self.names is not None and len(self.names) > len(self) + spare else self
 
     def distinct(self) -> "Labels":
         """A row per name; all rows where there are no names. `spread` leads back."""
@@ -186,7 +187,7 @@ def _dense(columns: Sequence[Array], size: int) -> tuple[Array, Iterator[Array]]
     table = np.zeros(size, np.int32)
     for column in columns:
         arrays.tally(column, table)
-    used = np.flatnonzero(table).astype(np.int32)
+    used = np.flatnonzero(table > 0).astype(np.int32)
     table[used] = np.arange(len(used), dtype=np.int32)
     return used, (arrays.take(table, column) for column in drain(list(columns)))
 
@@ -210,7 +211,7 @@ def stack(columns: Sequence[Labels]) -> Labels:
     """The rows of all columns. Names may repeat, which makes this much quicker than `number`."""
     if all(column.names is columns[0].names for column in columns):
         return Labels(np.concatenate([column.codes for column in columns]), columns[0].names)
-    columns = [_named(column) if column.names is None else column.trimmed() for column in columns]
+    columns = [_named(column) if column.names is None else column.trimmed(FEW_NAMES) for column in columns]
     names = [column.names for column in columns if column.names is not None]
     offsets = accumulate(map(len, names), initial=0)
     codes = [column.codes + offset for column, offset in zip(columns, offsets, strict=False)]
@@ -258,11 +259,14 @@ class Lists:
             + self.items.nbytes * int(self.lengths.sum()) // max(len(self.items), 1)
         )
 
+    @property
+    def is_packed(self) -> bool:
+        """Whether `items` has the rows' items end to end, and no others."""
+        return bool(self.lengths.sum() == len(self.items) and (np.diff(self.starts) == self.lengths[:-1]).all())
+
     def flat(self) -> Any:
         """The items of all rows, end to end."""
-        if self.lengths.sum() == len(self.items) and (np.diff(self.starts) == self.lengths[:-1]).all():
-            return self.items
-        return pick(self.items, arrays.ranges(self.starts, self.lengths))
+        return self.items if self.is_packed else pick(self.items, arrays.ranges(self.starts, self.lengths))
 
     def packed(self) -> "Lists":
         """The same lists, holding on to no other items."""

@@ -14,7 +14,7 @@ from mrlab.kernels.arrays import ranges
 from mrlab.kernels.compile import Array
 
 ID = object()  # the type of a column that holds integers if all ids are, else text
-WINDOW = 2**19  # rows that are merged at a time
+WINDOW = 2**20  # rows that are merged at a time
 SMALLEST_BATCH = 2048
 
 
@@ -37,7 +37,7 @@ def in_batches(rows: Block, runs: int, memory: int) -> Iterator[Block]:
     if cost.sum() > 4 * size:  # long lists make for fewer rows
         cuts = np.union1d(cuts, np.searchsorted(cost.cumsum(), np.arange(0, cost.sum(), 4 * size)))
     for start, end in zip(cuts, [*cuts[1:], len(rows)], strict=False):
-        yield rows.take(slice(start, end))
+        yield rows.take(slice(start, end)).trimmed()
 
 
 def _joined(columns: Sequence[Lists], kind: IdKind) -> pl.Series:

@@ -17,13 +17,9 @@ def padded(data: bytes | Array) -> Array:
     return copy
 
 
-def _span_strings(data: Array, starts: Array, ends: Array) -> list[str]:
+def span_texts(data: Array, starts: Array, ends: Array) -> pl.Series:
     joined, bounds = interning.join_spans(data, starts, ends, LINE_FEED)
     return from_bytes(joined[: bounds[-1]])
-
-
-def span_texts(data: Array, starts: Array, ends: Array) -> pl.Series:
-    return pl.Series(_span_strings(data, starts, ends), dtype=pl.String)
 
 
 def grown(values: Array, size: int) -> Array:
@@ -84,15 +80,17 @@ class Vocabulary:
         return self.code_spans(data, np.append(np.int32(0), ends[:-1] + 1)[: len(ends)], ends)
 
     def names(self) -> pl.Series:
-        return pl.Series(from_bytes(self._text[: self._bounds[self._count]]), dtype=pl.String)
+        return from_bytes(self._text[: self._bounds[self._count]])
 
     def beyond_ascii(self, first: int) -> Array:
         """The codes from `first` on whose strings are not plain ASCII."""
         bounds = self._bounds[first : self._count + 1]
         return np.flatnonzero(np.maximum.reduceat(self._text[: bounds[-1]], bounds[:-1]) > 127) + first
 
-    def strings(self, codes: Array) -> list[str]:
-        return _span_strings(self._text, self._bounds[codes], self._bounds[codes + 1] - 1)
+    def lines(self, codes: Array) -> str:
+        """These strings with an LF between them."""
+        joined, bounds = interning.join_spans(self._text, self._bounds[codes], self._bounds[codes + 1] - 1, LINE_FEED)
+        return str(joined[: bounds[-1]][:-1].data, "utf-8")
 
     def sentence(self, codes: Array) -> tuple[Array, Array]:
         """These strings with a space after each, and where each starts."""

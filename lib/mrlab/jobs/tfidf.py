@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 from mrjob.step import MRStep
 
 from mrlab.formats.blocks import Block, concat, sort_by
@@ -28,19 +27,19 @@ class MRTfIdf(TextJob):
         return [MRStep(mapper=self.count_terms, reducer=self.weigh_and_sort)]
 
     def count_terms(self, _: None, split: Any) -> Records:
-        """split -> its documents' names; (term, df) within it; (document, term, tf); the last two by term"""
+        """split -> its documents' names; (term, df) within it; (term, its documents with tf); the last two by term"""
         partitions = self.plan.partitions
         for documents in self.read_documents(split):
             roster = roster_of(documents, DOCUMENTS)
             roster.facts["documents"] = len(roster)
             yield from roster.scatter_by("document", partitions)
-            for partition, postings in weights.postings_of(documents, self.choices).scatter_by("term", partitions):
-                terms = postings["term"].compact()
-                yield partition, documents.retagged(FREQUENCIES, term=terms.distinct(), df=np.bincount(terms.codes))
-                yield partition, documents.retagged(POSTINGS, **postings.plus(term=terms).columns)
+            for partition, index in weights.inverted_index(documents, self.choices).scatter_by("term", partitions):
+                terms = Labels.each(index["term"].text())
+                yield partition, documents.retagged(FREQUENCIES, term=terms, df=index["tf"].lengths)
+                yield partition, documents.retagged(POSTINGS, **index.plus(term=terms).columns)
 
     def weigh(self, partition: int, blocks: Iterator[Block]) -> Iterator[Block]:
-        """names, then (term, df), then (document, term, tf) -> (document, term, tf, df, tfidf)"""
+        """names, then (term, df), then (term, its documents with tf) -> (document, term, tf, df, tfidf)"""
         documents, frequencies, kind = 0, Tally(), IdKind.INTEGER
         for role, group in groupby(blocks, lambda block: block.role):
             if role == DOCUMENTS:
@@ -50,7 +49,7 @@ class MRTfIdf(TextJob):
             for block in group if role == FREQUENCIES else ():
                 frequencies.add(block["term"], block["df"])
             for block in group if role == POSTINGS else ():
-                scored = weights.scored(block, frequencies.of(block["term"].names), documents, self.choices)
+                scored = weights.scored(block, frequencies.of(block["term"].text()), documents, self.choices)
                 yield Block(block.tag, {"kind": kind}, **scored.columns)
 
     def sort_rows(self, partition: int, blocks: Iterable[Block]) -> Output:

@@ -5,6 +5,8 @@ import polars as pl
 
 from mrlab.errors import MrlabError
 from mrlab.formats.blocks import Block
+from mrlab.formats.labels import Labels, Lists
+from mrlab.kernels.arrays import group_rows
 from mrlab.kernels.compile import Array
 from mrlab.options import TfIdfOptions
 
@@ -37,17 +39,23 @@ def df_bounds(options: TfIdfOptions, documents: int) -> tuple[float, float]:
     return least, most
 
 
-def postings_of(documents: Block, options: TfIdfOptions) -> Block:
-    """`document, term, tf`, and the document's `length` in terms where the formula needs it."""
-    counts = documents["counts"]
+def inverted_index(documents: Block, options: TfIdfOptions) -> Block:
+    """A row per `term`, with lists of `document`, `tf` and, where the formula needs it, the document's `length`."""
+    terms, counts = documents["terms"].flat(), documents["counts"]
+    order, starts = group_rows(terms.codes, len(terms.names))
     rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts.lengths)
-    postings = Block(document=documents["document"][rows], term=documents["terms"].flat(), tf=counts.flat())
-    return postings.plus(length=np.bincount(rows, counts.flat())[rows]) if options.tf == "relative" else postings
+    postings = Block(document=Labels(rows, documents["document"].text()), tf=counts.flat())
+    if options.tf == "relative":
+        postings = postings.plus(length=np.bincount(rows, counts.flat())[rows])
+    df = np.diff(starts).astype(np.int32)
+    lists = {name: Lists.of(df, column) for name, column in postings.take(order).columns.items()}
+    return Block(term=terms.distinct(), **lists).take(np.flatnonzero(df).astype(np.int32))
 
 
-def scored(postings: Block, df: Array, documents: int, options: TfIdfOptions) -> Block:
-    """`df` has a number for each of the block's distinct terms."""
-    terms = postings["term"]
+def scored(index: Block, df: Array, documents: int, options: TfIdfOptions) -> Block:
+    """A row per posting of an inverted index, given each term's `df` among all documents."""
+    terms = Labels.each(index["term"].text()).repeat(index["tf"].lengths)
+    postings = Block(**{name: column.flat() for name, column in index.columns.items() if name != "term"})
     tfidf = tf_weight(postings, options.tf) * terms.spread(idf_weight(df, documents, options.idf))
     rows = Block(
         document=postings["document"], term=terms, tf=postings["tf"], df=terms.spread(df.astype(np.int32)), tfidf=tfidf

@@ -25,6 +25,17 @@ def group_rows(groups: Array, count: int) -> tuple[Array, Array]:
 
 
 @kernel
+def rises_within(groups: Array, count: int, values: Array) -> bool:
+    """Whether the values of each group's rows, none of them negative, come in order."""
+    latest = np.zeros(count, np.int32)
+    for row in range(len(groups)):
+        if values[row] < latest[uint32(groups[row])]:
+            return False
+        latest[uint32(groups[row])] = values[row]
+    return True
+
+
+@kernel
 def take(values: Array, rows: Array) -> Array:
     """`values[rows]`, without NumPy's copy of the rows to 64 bits."""
     taken = np.empty(len(rows), values.dtype)

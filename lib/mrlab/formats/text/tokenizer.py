@@ -120,11 +120,11 @@ class Tokenizer:
         options, known = self.options, len(self._meanings)
         meanings = np.arange(known, len(self._words), dtype=np.int32)
         if len(codes := self._words.beyond_ascii(known)):
-            spellings = self._alphabet.to_words("\n".join(self._words.strings(codes)))
+            spellings = self._alphabet.to_words(self._words.lines(codes))
             found = normalize(spellings, options.strip_accents).split("\n")
             meanings[codes - known] = np.where(list(map(bool, found)), self._words.code_strings(found), -1)
-        if self._stop_words or options.min_length > 1:
-            found = self._words.strings(np.maximum(meanings, 0))
+        if len(meanings) and (self._stop_words or options.min_length > 1):
+            found = self._words.lines(np.maximum(meanings, 0)).split("\n")
             meanings[[len(word) < options.min_length or word in self._stop_words for word in found]] = -1
         self._meanings = np.concatenate([self._meanings, meanings])
 
