@@ -14,6 +14,7 @@ from mrlab.options import GraphOptions
 INTEGER = re.compile(r"[+-]?[0-9]+")
 NUMBER = re.compile(cells.NUMBER)
 ANY_SEPARATOR = re.compile(r'[\s,;:|"\[\]]+')
+REMARK = re.compile(r"\s#(\s.*)?$")
 LINES = 150
 
 
@@ -69,7 +70,7 @@ class Sample:
     def split(self, line: str, separators: str) -> list[str]:
         """A line's fields, as the reader would find them, without empty ones at the end."""
         if " " in separators and self.comments:
-            line = re.sub(r"\s#(\s.*)?$", "", line)
+            line = REMARK.sub("", line)
         fields = line.split(separators[0])
         if self.quotes and '"' in line:
             with suppress(csv.Error):

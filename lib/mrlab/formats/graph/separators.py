@@ -5,7 +5,7 @@ import re
 
 from mrlab.errors import excerpt
 from mrlab.formats import cells
-from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match
+from mrlab.formats.graph.sample import INTEGER, NUMBER, REMARK, Sample, all_match
 
 NAMES = {mark: name for name, mark in cells.SEPARATORS.items()}
 QUOTED = re.compile(r'"[^"]*"')
@@ -16,39 +16,50 @@ def main_separator(sample: Sample, lines: list[str]) -> str:
     """The separator after a line's first field."""
     if sample.options.separator:
         return cells.SEPARATORS[sample.options.separator[0]]
-    bare = [ATTRIBUTES.sub("", QUOTED.sub("q", line) if sample.quotes else line).rstrip("\t ") for line in lines]
-    bare = [re.sub(r"\s#(\s.*)?$", "", line) for line in bare]
-    linking = [line for line in bare if re.search(r"[\t ,;:|]", line)]
-    if (
-        linking
-        and all(re.fullmatch(r"[^\t,;:]+:(?!/)[^:]*", line) for line in linking)
-        and _is_colon_after_node(linking)
-    ):
+    linking = [bare for line in lines if re.search(r"[\t ,;:|]", bare := _bare(line, sample.quotes))]
+    if _has_colon_after_node(linking):
         return ":"
     for mark in "\t;|,":
-        having = [line for line in linking if mark in line]
-        is_usual = len(having) * 2 >= len(linking) or not any(
-            re.search("[\t ,;]", line) for line in linking if mark not in line
-        )
-        # In `1,2;3` and `1,a|b` the comma comes first; in `Paris, TX;Rome` and in any line with a tab it is in a name.
-        follows_comma = mark in ";|" and all(re.match(rf"[^{mark}]*,(?! )", line) for line in having)
-        # `Rome Oslo` beside `Paris,_Texas Rome` shows that spaces separate, unless it is a name elsewhere.
-        names = {name for line in having for name in line.split(mark)}
-        is_spaced = mark != "\t" and all(len(line.split()) == 2 for line in linking)
-        is_spaced = is_spaced and any(mark not in line and line not in names for line in linking)
-        if having and is_usual and not follows_comma and not is_spaced:
+        if _is_usual(mark, linking) and not _follows_comma(mark, linking) and not _is_in_spaced_names(mark, linking):
             return " " if mark == "," and _is_space_before_list(linking) else mark
-    return next((mark for mark in " \t,;" if any(mark in line for line in linking)), _lone_names(lines))
+    for mark in " \t,;":
+        if any(mark in line for line in linking):
+            return mark
+    return "," if any(line.endswith(",") for line in lines) else "\t"  # each line is a lone name
 
 
-def _lone_names(lines: list[str]) -> str:
-    return "," if any(line.endswith(",") for line in lines) else "\t"
+def _bare(line: str, quotes: bool) -> str:
+    """Without the parts in which nothing separates: quoted names, attributes and a remark."""
+    line = QUOTED.sub("q", line) if quotes else line
+    return REMARK.sub("", ATTRIBUTES.sub("", line).rstrip("\t "))
 
 
-def _is_colon_after_node(lines: list[str]) -> bool:
-    """Not so in `user:1 42`, where it is part of a name."""
+def _has_colon_after_node(lines: list[str]) -> bool:
+    """`1: 2 3`, but not `user:1 42`, where it is part of a name."""
+    if not lines or not all(re.fullmatch(r"[^\t,;:]+:(?!/)[^:]*", line) for line in lines):
+        return False
     nodes = [line.partition(":")[0] for line in lines]
     return all(re.search(r":(\s|$)", line) for line in lines) or len(set(nodes)) * 2 > len(nodes)
+
+
+def _is_usual(mark: str, lines: list[str]) -> bool:
+    """Half of the lines have it, or some do and the others have no separator at all."""
+    lacking = [line for line in lines if mark not in line]
+    has_rival = any(re.search("[\t ,;]", line) for line in lacking)
+    return len(lacking) < len(lines) and (len(lacking) * 2 <= len(lines) or not has_rival)
+
+
+def _follows_comma(mark: str, lines: list[str]) -> bool:
+    """In `1,2;3` and `1,a|b` the comma comes first; in `Paris, TX;Rome` and in any line with a tab it is in a name."""
+    return mark in ";|" and all(re.match(rf"[^{mark}]*,(?! )", line) for line in lines if mark in line)
+
+
+def _is_in_spaced_names(mark: str, lines: list[str]) -> bool:
+    """`Rome Oslo` beside `Paris,_Texas Rome` shows that spaces separate, unless it is a name elsewhere."""
+    if mark == "\t" or any(len(line.split()) != 2 for line in lines):
+        return False
+    names = {name for line in lines if mark in line for name in line.split(mark)}
+    return any(mark not in line and line not in names for line in lines)
 
 
 def _is_space_before_list(lines: list[str]) -> bool:
