@@ -69,6 +69,14 @@ FOR_ANY_NAMES = {
     "swapped.tsv": lines("{1}\t{0}", "target\tsource\n"),
     "snap.txt": lines("{}\t{}", "# Directed graph, 24 nodes\n\n# FromNodeId\tToNodeId\n"),
     "weights.txt": lines("{}\t{}\t0.5"),
+    "pandas-unnamed.csv": lines('{n},"{}","{}"', ",0,1\n"),
+    "pandas-twice.csv": lines('{n},{n},"{}","{}"', ",Unnamed: 0,0,1\n"),
+    "pandas-spaces.txt": lines('{n} "{}" "{}"', " 0 1\n"),
+    "r-table.txt": lines('"{n}" "{}" "{}"', '"from" "to"\n'),
+    "r-unnamed.txt": lines('"{n}" "{}" "{}"', '"V1" "V2"\n'),
+    "spark.txt": lines("{}\t{}", "_c0\t_c1\n"),
+    "one-kind.txt": lines("{1}\t{0}", "airport_to\tairport_from\n"),
+    "markdown.txt": lines("| {} | {} |", "| source | target |\n|:---|---:|\n"),
     "lists-tabs.txt": lists("\t", "\t"),
     "continued.txt": lists("\t", "\t", longest=3),
     "joined.csv": lambda edges: "".join(lines('"{}","{}"', "source,target\n")(half) for half in (edges[:9], edges[9:])),
@@ -83,6 +91,11 @@ FOR_PLAIN_NAMES = {
     "excel.csv": lines("{};{};0,5", "sep=;\nsource;target;weight\n"),
     "pandas.csv": lines("{n},{},{}", ",node1,node2\n"),
     "networkx.txt": lines("{} {} {{'weight': {n}}}"),
+    "networkx.csv": lines("{},{},{{'weight': {n}}}"),
+    "swapped.txt": lines("{1} {0}", "target source\n"),
+    "row-numbers.txt": lines("{n} {} {}", "source target\n"),
+    "sets.txt": lists("\t{", ", ", closing="}"),
+    "tuples.csv": lists(',"(', ", ", "source,target\n", closing=')"'),
     "remarks.txt": lines("{} {} # link {n}"),
     "lists-spaces.txt": lists(" ", " "),
     "lists-commas.csv": lists(",", ","),
@@ -183,6 +196,13 @@ def test_parts_settle_each_others_form(tmp_path):
         ('"Weird Al" Y\tBo\nBo\tCy\n', [('"Weird Al" Y', "Bo"), ("Bo", "Cy")]),
         ("New York,Boston\nBoston,New York\n", [("New York", "Boston"), ("Boston", "New York")]),
         ("1 2\n2 1\n01 +1\n", [("1", "2"), ("2", "1"), ("01", "+1")]),
+        ("0,1\n1,2\n2,3\n", [("0", "1"), ("1", "2"), ("2", "3")]),
+        ("0,1\n2,3\n4,5\n", [("0", "1"), ("2", "3"), ("4", "5")]),
+        ("0 1\n0 1\n1 0\n", [("0", "1"), ("0", "1"), ("1", "0")]),
+        ("0 1\n1 2 3\n2 3 1\n", [("0", "1"), ("1", "2"), ("1", "3"), ("2", "3"), ("2", "1")]),
+        ("alice bob\ncy dee\ndee eve\neve cy\n", [("alice", "bob"), ("cy", "dee"), ("dee", "eve"), ("eve", "cy")]),
+        ("V1 V2\nU1 U2\nW1 W2\n", [("V1", "V2"), ("U1", "U2"), ("W1", "W2")]),
+        ("(0, 0)\t(0, 1)\n(0, 1)\t(1, 1)\n", [("(0, 0)", "(0, 1)"), ("(0, 1)", "(1, 1)")]),
         ("123456789 1234567890\n99999999 0\n", [("123456789", "1234567890"), ("99999999", "0")]),
     ],
 )
@@ -201,9 +221,17 @@ def test_nodes_that_look_like_something_else(tmp_path, text, edges):
         ("3 4\n1 2\n2 3\n3 1\n1 3\n", "--header yes or --header no", {"header": False}, 5),
         ("3 3\n1 2\n2 3\n3 3\n", "--header yes or --header no", {"header": True}, 3),
         ("Links of my site\na b\nb c\nc a\n", "--header yes or --header no", {"header": True}, 3),
+        ("3\n0 1\n1 2\n2 0\n0 2\n", "--header yes or --header no", {"header": True}, 4),
+        ("gene_a gene_b\ntp53 mdm2\nmdm2 atm\n", "--header yes or --header no", {"header": True}, 2),
+        ("user likes\nann bo\nbo cy\n", "--header yes or --header no", {"header": True}, 2),
+        ("u v\nann bo\nbo cy\ncy ann\n", "--header yes or --header no", {"header": True}, 3),
+        ("source target\n1 2 5\n1 3 7\n2 1 1\n", "--format edges or", {"format": "edges"}, 3),
+        ("a likes b\nb likes a\n", "--source-column and --target-column", {"target_column": 3}, 2),
+        ("0,7,8,0.5\n1,8,9,0.5\n2,9,7,1.5\n", "for other ends", {"source_column": 2, "target_column": 3}, 3),
         ("Source,Target,Type\na,b,Undirected\n", "Type column says Undirected", {"undirected": True}, 2),
         ("#tea #milk\nann #tea\n", "--comments no", {"comments": False}, 2),
         ("a,b\nb,x&amp;y\nb,a\n", "one name or a list", {"separator": "comma"}, 3),
+        ("from\tto\na\tb,c\nb\ta,c\n", "one name or a list", {"separator": ["tab", "comma"]}, 4),
         ("ann\tNew York\nbo\tSan Jose\n", "one name or a list", {"separator": "tab"}, 2),
         ("x,y,z\n1,2,3\n2,3,1\n", "--source-column and --target-column", {"source_column": "y", "target_column": 3}, 2),
     ],
@@ -213,6 +241,64 @@ def test_two_fair_readings(tmp_path, text, message, options, count):
     with pytest.raises(MrlabError, match=message):
         mrlab.pagerank(tmp_path / "a.txt")
     assert mrlab.pagerank(tmp_path / "a.txt", **options).edges == count
+
+
+KARATE = list(nx.karate_club_graph().edges)
+SHUFFLED = random.Random(0).sample(KARATE[1:], len(KARATE) - 1)
+
+
+def as_text(edges):
+    return expected([(str(a), str(b)) for a, b in edges])
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+@pytest.mark.parametrize(
+    "edges",
+    [KARATE, SHUFFLED, [(a + 1, b + 1) for a, b in KARATE], [(a, a + 1) for a in range(100, 120)]],
+    ids=["repeats 0,1", "in no order", "from 1", "from 100"],
+)
+def test_pandas_numbered_columns_above_numbers(tmp_path, edges, separator):
+    path = tmp_path / "a.txt"
+    pd.DataFrame(edges).to_csv(path, sep=separator, index=False)
+    with pytest.raises(MrlabError, match=r"line 1: .* may be a heading .* --header yes or --header no"):
+        links(path)
+    assert links(path, header=True) == as_text(edges)
+    assert links(path, header=False) == as_text([(0, 1), *edges])
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+@pytest.mark.parametrize("graph", [nx.path_graph, nx.star_graph, nx.cycle_graph, nx.complete_graph, nx.ladder_graph])
+def test_a_true_first_link_from_0_to_1(tmp_path, graph, separator):
+    for size in (3, 40):
+        edges = sorted(graph(size).edges)
+        (tmp_path / "a.txt").write_text(lines(f"{{}}{separator}{{}}")(edges))
+        assert (edges[0], links(tmp_path / "a.txt")) == ((0, 1), as_text(edges))
+
+
+@pytest.mark.parametrize("write", [lines("{} {}"), lists("\t", "\t"), lists(" ", " ")])
+def test_unfamiliar_words_above_a_graph_without_other_lone_links(tmp_path, write):
+    edges = [tuple(chr(97 + n // 6) + chr(97 + n % 6) for n in edge) for edge in KARATE]
+    path = tmp_path / "a.txt"
+    path.write_text(write([("wer", "kennt"), *edges]))
+    with pytest.raises(MrlabError, match="--header yes or --header no"):
+        links(path)
+    assert links(path, header=True) == expected(edges)
+    for others in ([("kennt", "aa")], [("cy", "dee"), ("eve", "fay")]):
+        path.write_text(write(whole := [("wer", "kennt"), *edges, *others]))
+        assert links(path) == expected(whole)
+
+
+def test_a_header_above_a_graph_of_words_that_has_its_names(tmp_path):
+    edges = [("source", f"w{n}") for n in range(12)]
+    (tmp_path / "a.csv").write_text(lines("{},{}", "source,target\n")(edges))
+    with pytest.raises(MrlabError, match="--header yes or --header no"):
+        links(tmp_path / "a.csv")
+    assert links(tmp_path / "a.csv", header=True) == expected(edges)
+
+
+def test_lists_that_pandas_filled_out_with_gaps(tmp_path):
+    (tmp_path / "a.csv").write_text("1,2,3.0,4.0\n2,3,,\n3,1,4.0,\n")
+    assert links(tmp_path / "a.csv") == as_text([(1, 2), (1, 3), (1, 4), (2, 3), (3, 1), (3, 4)])
 
 
 @pytest.mark.parametrize("split_size", [None, 50, 1000])
@@ -245,7 +331,11 @@ def test_a_bad_line_has_its_true_number(tmp_path, bad, message, ending, split_si
         ("```\n1 2\n```\n", "starts with ```"),
         *(
             (text, "are not read")
-            for text in ("A -> B\nB -> C\n", "(1, 2)\n", "graph [\n  node [\n", "<?xml?>\n<graphml>")
+            for text in (
+                *("A -> B\nB -> C\n", "A - B\nB - A\n", "A-B\nB-C\n", '"A,B"\n"B,C"\n', "(1, 2)\n", "(1,2)\n"),
+                *("[1, 2]\n[2, 1]\n", '{"a": ["b"]}', "[[1, 2], [2, 1]]", "a 2\nb {}\nc {}\n"),
+                *("graph [\n  node [\n", "<?xml?>\n<graphml>", "c roads\np sp 2 1\na 1 2 7\n"),
+            )
         ),
         ("source,target\n", "has no nodes"),
         ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 1\n", "declares 2 entries and has 1"),

@@ -15,8 +15,15 @@ SPREADSHEETS = (".csv", ".tsv")
 TITLE_LINES = 10  # how far down a header is sought
 FORMULA = r"^'*(?:\s*[=+\-@]|[\t\r])"  # an apostrophe before one is escaped too, so that escaping can be undone
 NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
+UNNAMED = re.compile("|unnamed0[0-9]?|index|indexlevel0")  # pandas' index
+MADE_UP = re.compile(r"^(?:V|X|Var|_c|[Cc]olumn[ _]?)(?=[0-9])")
 
 csv.field_size_limit(2**31 - 1)  # a cell may be a whole book
+
+
+def is_part(file: InputFile) -> bool:
+    """Whether Hadoop or Spark wrote it, as one of the parts of an output."""
+    return bool(re.search(r"(^|/)part-([mr]-)?\d{5}[^/]*$", file.name))
 
 
 def is_formula(cells: Any) -> Any:
@@ -38,6 +45,26 @@ def unescaped(cells: pl.Series) -> pl.Series:
 def plain(name: str) -> str:
     """A column's name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name.lower())
+
+
+def is_index(name: str) -> bool:
+    return bool(UNNAMED.fullmatch(plain(name)))
+
+
+def are_positions(names: Sequence[str]) -> bool:
+    """pandas calls columns without names 0, 1 and so on."""
+    return bool(names) and list(names) == list(map(str, range(len(names))))
+
+
+def count_up(labels: Sequence[str]) -> bool:
+    """Whether they are the numbers from 0 or from 1."""
+    return are_positions(labels) or are_positions(["0", *labels])
+
+
+def are_made_up(names: Sequence[str]) -> bool:
+    """Whether pandas, R, Spark, polars or Excel numbered these columns, for want of names."""
+    numbers = [MADE_UP.sub("", name) for name in names]
+    return are_positions(names) or (all(map(MADE_UP.match, names)) and bool(names) and count_up(numbers))
 
 
 def column_number(file: InputFile, names: Sequence[str], wanted: str) -> int:

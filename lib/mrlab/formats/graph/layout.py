@@ -8,17 +8,15 @@ import polars as pl
 
 from mrlab.errors import MrlabError, at, excerpt
 from mrlab.formats import cells, parquet
-from mrlab.formats.graph import headers, separators
+from mrlab.formats.graph import columns, headers, notations, separators
 from mrlab.formats.graph.links import THOUSANDS
-from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match
+from mrlab.formats.graph.sample import INTEGER, MANY_LINES, NUMBER, Sample, all_match
 from mrlab.formats.lines import Head, Piece, read_head
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix
 from mrlab.options import GraphOptions
 
 MOST_NODES = 500_000_000
-OTHER_FILES = re.compile(r"\s*(<\?xml|<graphml|<gexf|(strict )?(di)?graph\b[^\n]*\s*[{[]\s|\*vertices)", re.IGNORECASE)
-OTHER_LINKS = re.compile(r"->|→|\s--\s|^\[?\([^()]+, [^()]+\)[],]?$")
 NETWORKX_WEIGHT = re.compile(r"\S+ \S+ \{'weight': [^\s,]+\}")
 DECIMAL = re.compile(r"[+-]?([0-9]*[.,][0-9]+|[0-9]+(\.[0-9]*)?[eE][+-][0-9]+)")
 
@@ -92,13 +90,13 @@ def is_weighted(options: GraphOptions) -> bool:
 def _with_columns(file: InputFile, layout: GraphLayout, options: GraphOptions) -> GraphLayout:
     ends = layout.source, layout.target
     if any(layout.columns) or layout.form == "parquet":
-        ends = headers.link_columns(file, layout.columns, options)
+        ends = columns.link_columns(file, layout.columns, options)
     elif options.source_column or options.target_column:
         source, target = options.source_column or "1", options.target_column or "2"
         ends = cells.column_number(file, layout.columns, source), cells.column_number(file, layout.columns, target)
     weight = -1
     if is_weighted(options):
-        weight = headers.weight_column(file, layout.columns, ends, getattr(options, "weight_column", None))
+        weight = columns.weight_column(file, layout.columns, ends, getattr(options, "weight_column", None))
     if len({*ends, weight}) < 3:
         raise at(file.name, None, "one column is given two roles; check --source-column and --target-column")
     return layout._replace(source=ends[0], target=ends[1], weight=weight)
@@ -122,16 +120,17 @@ def _matrix_layout(file: InputFile, head: Head, options: GraphOptions) -> GraphL
 
 def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     file, options = sample.file, sample.options
+    notations.refuse_other_files(sample)
     top = headers.find_top(sample)
     lines = sample.below(top.skip)
     if not lines:
         return GraphLayout("pairs", comments=sample.comments, skip=top.skip)
-    _refuse_other_notations(sample, lines)
+    notations.refuse_other_links(sample, lines)
     if not (top.skip or options.format) and _are_ranks(lines):
         if is_weighted(options):
             raise at(file.name, None, "a PageRank output has no weights; give the graph, and this file as --start")
         return GraphLayout("ranks", "\t,", comments=False, target=2)
-    marks, names = _separators_and_names(sample, lines, top.header)
+    marks, names = _separators_and_names(sample, lines, top)
     rows = [sample.split(line, marks) for line in lines]
     margin = min(next((i for i, cell in enumerate(row) if cell), 0) for row in rows)  # empty columns on the left
     rows = rows if names else [list(filter(None, row)) for row in rows]
@@ -142,8 +141,8 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     layout = layout._replace(list_end=list_end)
     form = options.format or _form(sample, layout, lines, rows, proven)
     if form == "edges":
-        columns = names or [""] * (margin + max(2, *map(len, rows)))
-        layout = _with_columns(file, layout._replace(columns=columns), options)
+        width = max(2, *map(len, rows)) + margin * (not names)
+        layout = _with_columns(file, layout._replace(columns=names + [""] * (width - len(names))), options)
         _refuse_lost_directions(sample, names, rows)
         if layout.weight == 2 and all_match(NETWORKX_WEIGHT, lines):
             layout = layout._replace(separators=marks + "}", weight=3)
@@ -155,14 +154,8 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     ends = [layout.source, layout.target] if names else [0, 1]
     weights = (row[column] for row in rows if 0 <= (column := layout.weight - margin * (not names)) < len(row))
     has_commas = any("," in weight and (marks[0] == ";" or not re.match(THOUSANDS, weight)) for weight in weights)
-    return layout._replace(form=form, has_float_ids=_has_float_ids(rows, ends), has_decimal_commas=has_commas)
-
-
-def _refuse_other_notations(sample: Sample, lines: list[str]) -> None:
-    odd = [line for line in lines if OTHER_LINKS.search(line)]
-    if OTHER_FILES.match(sample.head.text) or (len(odd) * 2 > len(lines) and not sample.options.format):
-        problem = "arrows, tuples, DOT, GML, GraphML and Pajek are not read; save it with `source target` on each line"
-        raise sample.ambiguous(next(iter(odd or lines)), problem)
+    has_floats = _has_float_ids(rows, ends) or (form == "adjacency" and _are_padded_lists(rows))
+    return layout._replace(form=form, has_float_ids=has_floats, has_decimal_commas=has_commas)
 
 
 def _refuse_lost_directions(sample: Sample, names: Sequence[str], rows: list[list[str]]) -> None:
@@ -174,17 +167,21 @@ def _refuse_lost_directions(sample: Sample, names: Sequence[str], rows: list[lis
         raise at(sample.file.name, None, problem)
 
 
-def _separators_and_names(sample: Sample, lines: list[str], header: str | None) -> tuple[str, list[str]]:
-    main = separators.main_separator(sample, lines)
+def _separators_and_names(sample: Sample, lines: list[str], top: headers.Top) -> tuple[str, list[str]]:
+    main, header = separators.main_separator(sample, lines), top.header
     if header and (mark := separators.main_separator(sample, [header])) != " " and all(mark in line for line in lines):
         main = mark
     if main in "\t " and sample.options.quotes is None:  # such files often know no quoting
         sample.quotes = separators.has_sound_quotes(lines, main)
     names = sample.split(header, main) if header else []
     names = names if len(names) > 1 else []
+    if headers.has_row_names(sample, top.skip, names, main):
+        return main, ["", *names]
+    if cells.are_positions(names) and not (sample.options.source_column or sample.options.target_column):
+        names = []  # they say nothing
     if main == "\t" and not sample.options.separator and all(all_match(INTEGER, line.split()) for line in lines):
         return ("\t" if all(" " not in line for line in lines) or names else " \t"), names
-    says_lists = bool(headers.LISTS.fullmatch(cells.plain(names[-1]))) if names else None
+    says_lists = bool(columns.LISTS.fullmatch(cells.plain(names[-1]))) if names else None
     return main + (separators.list_separators(sample, lines, main, says_lists) if len(names) <= 2 else ""), names
 
 
@@ -224,12 +221,12 @@ def _form(sample: Sample, layout: GraphLayout, lines: list[str], rows: list[list
     widest = max(map(len, rows))
     if options.source_column or options.target_column:
         return "edges"
-    if names:
-        stems = [cells.plain(name).rstrip("0123456789") for name in names]  # as in user, friend1, friend2
-        is_series = len(names) > 2 and stems[0] and headers.LINKED.fullmatch(stems[1]) and len(set(stems[1:])) == 1
-        return "adjacency" if is_series or len(layout.separators) > 1 or widest > len(names) else "edges"
+    if names and (form := _form_under_header(sample, layout, widest)):
+        return form
     if widest <= 2:
         return "pairs"
+    if _are_padded_lists(rows):
+        return "adjacency"
     if _has_other_columns(rows, lines):
         return "edges"
     is_even = all(len(row) == widest for row in rows)
@@ -239,13 +236,37 @@ def _form(sample: Sample, layout: GraphLayout, lines: list[str], rows: list[list
     is_even &= all(len(row) - row.count("") == widest + bool(layout.list_end) for row in others)
     sources = {cell for row in rows for cell in row[:1]}
     are_nodes = not all_match(NUMBER, sources) and all(sources.issuperset(row[2:]) for row in rows)
+    seconds = {cell for row in rows for cell in row[1:2]}
+    are_nodes &= len(seconds) > 1 or seconds <= sources  # unlike the word in `ann follows bo`
     is_list = layout.separators[0] == ":" or layout.separators[1:].strip("\t") or layout.list_end
     if not is_even or are_nodes or is_list:
         return "adjacency"
     if proven:
         return proven
     problem = f"{excerpt(lines[0])} may be one link with more columns, or a node with {widest - 1} links"
-    raise TwoReadingsError(sample.ambiguous(lines[0], f"{problem}; give --format edges or --format adjacency"))
+    remedy = "give --format edges or --format adjacency, or --source-column and --target-column for other ends"
+    raise TwoReadingsError(sample.ambiguous(lines[0], f"{problem}; {remedy}"))
+
+
+def _form_under_header(sample: Sample, layout: GraphLayout, widest: int) -> str | None:
+    """None where the rows are wider than the header, and it does not say why."""
+    names, is_spaced = layout.columns, layout.separators == " \t"
+    stems = [cells.plain(name).rstrip("0123456789") for name in names]  # as in user, friend1, friend2
+    is_series = len(names) > 2 and stems[0] and columns.LINKED.fullmatch(stems[1]) and len(set(stems[1:])) == 1
+    if is_series or (len(layout.separators) > 1 and not is_spaced):
+        return "adjacency"
+    if widest > len(names):
+        return "adjacency" if columns.end_in_lists(names) else None
+    if is_spaced and len(names) == 2 and columns.link_columns(sample.file, names, sample.options) == (0, 1):
+        return "pairs"
+    return "edges"
+
+
+def _are_padded_lists(rows: list[list[str]]) -> bool:
+    """pandas fills out short lists with gaps, and then writes 2 as 2.0 in each column that has one."""
+    fields = [field for row in rows for field in row if field]
+    is_ragged = len({len(row) for row in rows}) > 2
+    return is_ragged and all_match(INTEGER, (f.removesuffix(".0") for f in fields)) and not all_match(INTEGER, fields)
 
 
 def _has_other_columns(rows: list[list[str]], lines: list[str]) -> bool:
@@ -258,5 +279,7 @@ def _has_other_columns(rows: list[list[str]], lines: list[str]) -> bool:
     if len(extras) < len(rows):
         return False
     if all_match(INTEGER, nodes):
-        return any(all(len(row) > i and not INTEGER.fullmatch(row[i]) for row in rows) for i in (2, 3))
+        # Before two more columns of integers, one that counts the rows may be pandas' index.
+        candidates = (2,) if cells.count_up([row[0] for row in rows[:MANY_LINES]]) else (2, 3)
+        return any(all(len(row) > i and not INTEGER.fullmatch(row[i]) for row in rows) for i in candidates)
     return all_match(NUMBER, extras) and not any(map(NUMBER.fullmatch, nodes))

@@ -15,7 +15,8 @@ INTEGER = re.compile(r"[+-]?[0-9]+")
 NUMBER = re.compile(cells.NUMBER)
 ANY_SEPARATOR = re.compile(r'[\s,;:|"\[\]]+')
 REMARK = re.compile(r"\s#(\s.*)?$")
-LINES = 150
+LINES, RUN = 150, 5000
+MANY_LINES = 10  # fewer were likely typed, and show no pattern that could not be chance
 
 
 def tokens(line: str) -> list[str]:
@@ -67,6 +68,10 @@ class Sample:
         """Not a sample, but all lines of the head."""
         return list(self._numbered(range(number, len(self._all))).values())
 
+    def run_below(self, number: int) -> list[str]:
+        """Lines in a row: enough to show a pattern, and few enough to be split quickly."""
+        return list(self._numbered(range(number, min(number + RUN, len(self._all)))).values())
+
     def split(self, line: str, separators: str) -> list[str]:
         """A line's fields, as the reader would find them, without empty ones at the end."""
         if " " in separators and self.comments:
@@ -90,6 +95,12 @@ class Sample:
         pattern = re.compile(rf'(?<![^\s,;:|"\[]){re.escape(name)}(?![^\s,;:|"\]])')
         later = (line for line in self._all[number:] if name in line and line != self._all[number - 1])
         return any(pattern.search(line) and self._is_data(line) for line in later)
+
+    def has_series(self, names: list[str]) -> bool:
+        """Whether other nodes go on from these names, as `node3` does from `node1` and `node2`."""
+        stems = {name[:-1] for name in names}
+        others = (token for line in self.lines.values() for token in tokens(line) if token not in names)
+        return bool(stems) and any(token[:-1] in stems or token.rstrip("0123456789") in stems for token in others)
 
     def ambiguous(self, line: str, problem: str) -> MrlabError:
         number = next((number for number, text in self.lines.items() if text == line), None)

@@ -9,7 +9,7 @@ from mrlab.formats.graph.sample import INTEGER, NUMBER, REMARK, Sample, all_matc
 
 NAMES = {mark: name for name, mark in cells.SEPARATORS.items()}
 QUOTED = re.compile(r'"[^"]*"')
-ATTRIBUTES = re.compile(r"\s\{.*\}$")  # as networkx writes them
+ATTRIBUTES = re.compile(r'[\s,;]\{(.*(: |":).*)?\}$')  # as networkx writes them
 
 
 def main_separator(sample: Sample, lines: list[str]) -> str:
@@ -85,14 +85,11 @@ def list_separators(sample: Sample, lines: list[str], main: str, is_list: bool |
     """What else separates the links after the first field. `is_list` is what a header says of the second column."""
     rows = {line: sample.split(line, main) for line in lines}
     rests = [row[1] for row in rows.values() if len(row) > 1]
-    found = ""
-    if rests and all(re.match(r"\[.*[],]$", rest) for rest in rests):  # lists as Python and JSON write them
-        quotes = (quote for quote in "'\"" if all(rest.startswith((f"[{quote}", "[]")) for rest in rests))
-        found = "[]" + next(quotes, "")
+    found = _brackets(rests, [row[0] for row in rows.values() if row])
     if sample.options.separator:
         return found + "".join(cells.SEPARATORS[name] for name in sample.options.separator[1:])
     if found:
-        return found + "," + " " * all("," not in rest and found == "[]" for rest in rests)
+        return found + "," + " " * all("," not in rest and len(found) == 2 for rest in rests)
     if main != " " and any(len(row) > 2 for row in rows.values()):
         return ""
     for mark in ",;| \t".replace(main, main if main == "," else ""):  # quotes may keep a list in one cell
@@ -100,6 +97,17 @@ def list_separators(sample: Sample, lines: list[str], main: str, is_list: bool |
         if _separates(sample, split, main + found, mark, is_list):
             found += mark
     return found
+
+
+def _brackets(fields: list[str], sources: list[str]) -> str:
+    """The brackets and quotes of lists, sets or tuples, as Python and JSON write them."""
+    # Round and curly ones may be part of a name, as in a grid's `(0, 1)`.
+    is_one_per_node = len(set(sources)) == len(sources) and not any(source[:1] in "({" for source in sources)
+    for pair in ("[]", "{}", "()") if is_one_per_node and any("," in field for field in fields) else ("[]",):
+        if fields and all(field.startswith(pair[0]) and field.endswith((pair[1], ",")) for field in fields):
+            quotes = (quote for quote in "'\"" if all(field.startswith((pair[0] + quote, pair)) for field in fields))
+            return pair + next(quotes, "")
+    return ""
 
 
 def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: str, is_list: bool | None) -> bool:
@@ -114,12 +122,13 @@ def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: st
         return False
     if is_list or all_match(NUMBER, (word for names in parts for name in names for word in name.split())):
         return True
-    if is_list is False:
-        return False
     is_known = sum(not sources.isdisjoint(names) for names in parts) * 2 >= len(parts)
     # Lists have a line per node, and a name would have a space after its comma.
-    is_tight = mark != " " and len(sources) == len(rows) and not any(f"{mark} " in field for field in mixed.values())
-    if is_known or is_tight or others[0] in " :":
+    is_one_per_node = len(sources) == len(rows)
+    is_tight = mark != " " and is_one_per_node and not any(f"{mark} " in field for field in mixed.values())
+    if is_list is False and not (is_known and is_one_per_node):
+        return False
+    if is_list is None and (is_known or is_tight or others[0] in " :"):
         return True
     line, field = next(iter(mixed.items()))
     main = f"--separator {NAMES[others[0]]}"

@@ -1,0 +1,88 @@
+"""What the names of a graph's columns say: whether they are a header, and which columns hold its links."""
+
+import re
+from collections.abc import Sequence
+
+from mrlab.errors import at
+from mrlab.formats import cells
+from mrlab.formats.storage import InputFile
+from mrlab.options import GraphOptions
+
+THING = "(?:node|vertex|user|person|page|url|name|member|actor|character|paper|id)"
+FROM = "(?:source|src|from|start|origin|parent|follower|sender|citing)"
+TO = "(?:target|tgt|dst|dest|destination|to|end|child|followe[ed]|receiver|recipient|cited)"
+SOURCE, TARGET = re.compile(f"{FROM}{THING}*"), re.compile(f"{TO}{THING}*")
+OWNER = re.compile(f"{THING}+")
+LINKED = re.compile(f"(?:friend|neighbou?r|link|outlink|contact|connection|recommended|knows|follows|linksto){THING}*")
+LISTS = re.compile("(?:friend|neighbou?r|link|outlink|contact|connection|target)(?:s|ids|s?list)|adjacency(?:list)?")
+NUMBERED = re.compile(f"({THING}+|friend)(?:[12ab]|one|two)(?:id)?")
+WEIGHT = re.compile("weight|weights|w|value|count|strength")
+
+
+def _count(names: Sequence[str], *patterns: re.Pattern[str]) -> int:
+    return sum(any(pattern.fullmatch(cells.plain(name)) for pattern in patterns) for name in names)
+
+
+def are_familiar(names: Sequence[str]) -> bool:
+    has_both_ends = _count(names, SOURCE, OWNER) and _count(names, TARGET, LINKED, LISTS, NUMBERED)
+    return bool(has_both_ends or _count(names, NUMBERED) > 1 or _ends_of_one_kind(names))
+
+
+def is_one_familiar(names: Sequence[str]) -> bool:
+    return bool(_count(names, SOURCE, OWNER, TARGET, LINKED, LISTS))
+
+
+def end_in_lists(names: Sequence[str]) -> bool:
+    """Whether a row may go on past the last name, as under `user friends`."""
+    return bool(_count(names[-1:], LINKED, LISTS))
+
+
+def _ends_of_one_kind(names: Sequence[str]) -> list[int]:
+    """The numbers of two columns such as `airport_from` and `airport_to`, if there is one such pair."""
+
+    def kinds(role: str) -> dict[str, int]:
+        matches = (re.fullmatch(f"{role}_(.+)|(.+)_{role}", _with_underscores(name)) for name in names)
+        return {match[1] or match[2]: number for number, match in enumerate(matches) if match}
+
+    sources, targets = kinds(FROM), kinds(TO)
+    pairs = [[sources[kind], targets[kind]] for kind in sources if kind in targets]
+    return pairs[0] if len(pairs) == 1 else []
+
+
+def _with_underscores(name: str) -> str:
+    return re.sub(r"[ .-]|(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
+def link_columns(file: InputFile, names: Sequence[str], options: GraphOptions) -> tuple[int, int]:
+    """The source and the target column, as asked or where the names make the choice plain."""
+
+    def matching(*patterns: re.Pattern[str]) -> list[int]:
+        return [i for i, name in enumerate(names) if any(p.fullmatch(cells.plain(name)) for p in patterns)]
+
+    def asked(name: str | None) -> list[int]:
+        return [cells.column_number(file, names, name)] if name else []
+
+    others = [i for i in range(len(names)) if len(names) == 2 or i not in matching(WEIGHT, cells.UNNAMED)]
+    pair = matching(NUMBERED) or (others[:2] if [names[i] for i in others[:2]] == ["a", "b"] else others)
+    pair = pair if len(pair) == 2 else []
+    ends = _ends_of_one_kind(names)
+    targets = asked(options.target_column) or matching(TARGET) or ends[1:] or matching(LINKED, LISTS)
+    sources = asked(options.source_column) or matching(SOURCE) or ends[:1] or (targets and matching(OWNER))
+    sources = sources or [i for i in pair if i not in targets][:1]
+    targets = [i for i in targets if i not in sources] or [i for i in pair if i not in sources]
+    if len(sources) != 1 or len(targets) != 1:
+        known = ", ".join(repr(name) if name else str(number) for number, name in enumerate(names, 1))
+        raise at(file.name, None, f"which of {known} are a link's ends? Give --source-column and --target-column")
+    return sources[0], targets[0]
+
+
+def weight_column(file: InputFile, names: Sequence[str], ends: tuple[int, int], asked: str | None) -> int:
+    if asked:
+        return cells.column_number(file, names, asked)
+    others = [i for i, name in enumerate(names) if i not in ends and (i > min(ends) or not cells.is_index(name))]
+    named = [i for i in others if cells.plain(names[i]) == "weight"]
+    if len(named or others) > 1 and any(names):
+        raise at(file.name, None, "no column is named weight; give --weight-column")
+    if not others:
+        raise at(file.name, None, "there is no column of weights; add one, or leave out --weighted")
+    return (named or others)[0]

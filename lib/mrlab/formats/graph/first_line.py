@@ -1,0 +1,140 @@
+"""Weighs a graph file's first line against the lines below it: is it a link, or a heading that no name gives away?"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from mrlab.formats import cells
+from mrlab.formats.graph import columns
+from mrlab.formats.graph.sample import INTEGER, MANY_LINES, NUMBER, Sample, all_match, tokens
+from mrlab.formats.graph.separators import main_separator
+from mrlab.formats.streams import suffix
+from mrlab.formats.workbooks import WORKBOOKS
+
+WORDS = re.compile(r"[^\W\d]+(?:[ .-][^\W\d]+)*[12]?")
+TWINS = re.compile(r"(.+)1\n\1[2]|(.+[_.])a\n\2b|(.+[_.])x\n\3y", re.IGNORECASE)
+TRAITS = [re.compile(trait) for trait in ("^.$", "[0-9]", "^[A-Z]", "[a-z]", r"\W")]
+
+
+class FirstLine:
+    def __init__(self, sample: Sample, number: int) -> None:
+        self.sample, self.number, self.body = sample, number, sample.below(number)
+        self.separator = main_separator(sample, self.body)
+        self.line = sample.lines[number]
+        self.names = sample.split(self.line, self.separator)
+        self.rows = [sample.split(line, self.separator) for line in self.body]
+        self.is_even = len({len(row) for row in self.rows}) == 1
+        self.is_table = self.separator in ",;" or suffix(sample.file) in (*cells.SPREADSHEETS, *WORKBOOKS)
+        self.is_long = len(self.rows) >= MANY_LINES
+
+    def is_title(self) -> bool:
+        """Whether it plainly holds neither nodes nor the names of columns."""
+        if self._has_positions():
+            return not any(NUMBER.fullmatch(row[0]) for row in self.rows if row)
+        is_phrase = len(self.names) == 1 and " " in self.line and not any(" " in n for row in self.rows for n in row)
+        return is_phrase and self.is_even and len(self.rows[0]) > 1 and not self._recurs()
+
+    def is_header(self) -> bool:
+        """Whether it has a word above a column of numbers, or names that a program made up."""
+        if not self._fits() or all_match(INTEGER, self.names) or self._recurs():
+            return False
+        if len(self.names) > 1 and cells.are_made_up(self.names) and not self._has_other_twins():
+            return True
+        by_column = zip(self.names, *self.rows, strict=True)
+        return any(not NUMBER.fullmatch(name) and all_match(NUMBER, below) for name, *below in by_column)
+
+    def is_in_doubt(self) -> bool:
+        if all_match(INTEGER, self.names):
+            return self._counts_the_graph() or (self._has_positions() and self._is_unlikely_link())
+        if self._recurs():  # a graph of words may well have the node `source`
+            return self.is_long and columns.are_familiar(self.names) and not self.sample.has_series(self.names)
+        if self.is_even and not self._fits():
+            return " " in self.line and len(self.rows) > 2
+        if self.is_even and self.is_table and _lone_share([row[:2] for row in self.rows]) < 0.1:
+            return True
+        return len(self.names) > 1 and all_match(WORDS, self.names) and self._reads_like_header()
+
+    def _fits(self) -> bool:
+        return self.is_even and len(self.names) == len(self.rows[0])
+
+    def _recurs(self) -> bool:
+        return any(self.sample.recurs(name, self.number) for name in self.names)
+
+    def _counts_the_graph(self) -> bool:
+        """Exercises often start with the numbers of nodes and of edges, or with one of them."""
+        is_lone = len(self.names) == 1 and len(self.rows[0]) == 2 and not self._recurs()
+        if not (self.is_even and self.sample.head.is_whole and (len(self.names) == 2 or is_lone)):
+            return False
+        lines = self.sample.all_below(self.number)
+        if len(lines) < 3 or not (is_lone or self.names[1] == str(len(lines))):
+            return False
+        nodes = {name for line in lines for name in self.sample.split(line, self.separator)[:2]}
+        return self.names[0] == str(len(nodes)) or self.names == [str(len(lines))]
+
+    def _has_positions(self) -> bool:
+        """Whether it is `0,1`, above rows that pandas could have written."""
+        if not (cells.are_positions(self.names) and 1 < len(self.names) == max(map(len, self.rows))):
+            return False
+        return self.is_even or all(line.count(self.separator) >= len(self.names) - 1 for line in self.body)
+
+    def _is_unlikely_link(self) -> bool:
+        """For `0,1`, with which many a graph truly starts."""
+        if not (self.is_table or self.is_long):
+            return False
+        keys = [tuple(row[: 2 if self.is_even else 1]) for row in self.rows]
+        is_only_repeat = len(set(keys)) == len(keys) and not {("0", "1"), ("0",)}.isdisjoint(keys)
+        has_odd_weight = self.is_even and any(
+            not any(map(INTEGER.fullmatch, column)) for column in zip(*self.rows, strict=True)
+        )
+        return is_only_repeat or has_odd_weight or self._is_shuffled() or self._lacks_node_zero()
+
+    def _is_shuffled(self) -> bool:
+        """Links in no order would hardly start with the two lowest of many numbers."""
+        links = [row[:2] for row in self.rows if len(row) > 1]
+        if len(nodes := {node for link in links for node in link}) < 2 * MANY_LINES or not all_match(INTEGER, nodes):
+            return False
+        sources, targets = ([float(link[end]) for link in links] for end in (0, 1))
+        return min(sources[0], targets[0]) > 2 and sources != sorted(sources) and targets != sorted(targets)
+
+    def _lacks_node_zero(self) -> bool:
+        """No other line has the node 0, and they are no chain or tree that is numbered on from it."""
+        if self.sample.recurs("0", self.number):
+            return False
+        if not self.is_even:
+            return self.is_long
+        lines = self.sample.run_below(self.number)
+        nodes = {node for line in lines for node in tokens(line)[:2]} | {"1"}
+        return len(lines) >= len(nodes) or nodes != set(map(str, range(1, len(nodes) + 1)))
+
+    def _reads_like_header(self) -> bool:
+        """For words that no other line has."""
+        if columns.is_one_familiar(self.names) or (_are_twins(self.names) and not self._has_other_twins()):
+            return True
+        if len(self.rows) > 2 and self._differs_in_kind():
+            return True
+        if not self.is_long or cells.is_part(self.sample.file):  # among many parts, one would start with a lone link
+            return False
+        lines = self.sample.run_below(self.number)
+        return _lone_share([[name for name in tokens(line) if not NUMBER.fullmatch(name)] for line in lines]) < 0.02
+
+    def _has_other_twins(self) -> bool:
+        return self.sample.has_series(self.names) or sum(map(_are_twins, self.rows)) * 2 >= len(self.rows)
+
+    def _differs_in_kind(self) -> bool:
+        """Whether all nodes have a trait that none of its names has, or the other way round."""
+        nodes = [node for row in self.rows for node in row[:2] if node]
+        return any(
+            {bool(trait.search(name)) for name in self.names[:2]}.isdisjoint(bool(trait.search(n)) for n in nodes)
+            for trait in TRAITS
+        )
+
+
+def _are_twins(names: Sequence[str]) -> bool:
+    """Such as `protein1 protein2`, or `gene_a gene_b`."""
+    return bool(TWINS.fullmatch("\n".join(names[:2])))
+
+
+def _lone_share(rows: list[list[str]]) -> float:
+    """The share of rows that have no name in common with another."""
+    met = Counter(name for row in rows for name in row)
+    return sum(all(met[name] == 1 for name in row) for row in rows) / len(rows)
