@@ -48,6 +48,11 @@ FORMS = {
     "no-break-spaces.txt": lines("{}\xa0{}".format),
     "indented.txt": lines("  {}   {}".format),
     "header.txt": lambda corpus: "id\ttext\n" + lines("{}\t{}".format)(corpus),
+    "doc-id.txt": lambda corpus: "doc_id\tbody\n" + lines("{}\t{}".format)(corpus),
+    "pandas-unnamed.txt": lambda corpus: "0\t1\n" + lines("{}\t{}".format)(corpus),
+    "pandas-unnamed.csv": table([0, 1], lambda *row: row),
+    "pandas-series.csv": table(["", 0], lambda *row: row),
+    "r-unnamed.csv": table(["V1", "V2"], lambda *row: row, quoting=csv.QUOTE_ALL),
     "unquoted.tsv": lines("{}\t{}".format),
     "plain.csv": table(["id", "text"], lambda *row: row),
     "headless.csv": table(None, lambda *row: row),
@@ -76,6 +81,7 @@ def test_tables_and_objects(tmp_path):
     frame.to_parquet(tmp_path / "a.parquet", row_group_size=2)
     frame.to_excel(tmp_path / "a.xlsx", index=False, startrow=1)
     frame.to_csv(tmp_path / "a.csv")
+    frame.set_index("id").rename_axis(None).to_parquet(tmp_path / "indexed.parquet")
     indexed = frame.set_index("id")
     objects = [frame, indexed, indexed["text"], frame.astype(object), frame.set_axis(["ref", "abstract"], axis=1)]
     for source in [*tmp_path.iterdir(), *objects]:
@@ -158,6 +164,9 @@ def test_lines_without_ids(tmp_path):
         ("a.csv", "```csv\nid,text\nx,a\ny,b\n```\n", "starts with ```"),
         ("a.txt", "The cat sat.\nA dog ran.\nBirds fly.\nMy tea is cold.\nWe like it.\n", "--ids row"),
         ("a.csv", "I like tea, and milk\nYou like coffee, and sugar\n", "--text-column"),
+        ("a.txt", "id text\nx tea milk\ny tea\n", "may name the columns .* remove it, or give --header no"),
+        ("a.txt", "nr\tinhalt\n1\ta b\n2\tb c\n3\tc d\n", "--header yes or --header no"),
+        ("a.csv", "Doc Ref,Full Story\nd1,tea\nd2,milk\n", "--header yes or --header no"),
         ("a.txt", "d1 only one\n", "--documents files|lines"),
         ("a.txt", "\n \n", "it is empty"),
         ("a.csv", "id,text\nx,tea\ny,tea, milk\n", "line 3: 3 cells for 2 columns"),
@@ -175,6 +184,23 @@ def test_refusals(tmp_path, job, split_size, name, text, message):
     (tmp_path / name).write_text(text)
     with pytest.raises(MrlabError, match=message):
         job(tmp_path / name, split_size=split_size, partitions=3)
+
+
+@pytest.mark.parametrize("texts", [["tea milk", "tea"], ["Is it tea? Yes.", "tea " * 200], ("tea milk",)])
+def test_a_list_of_texts_is_pointed_to_a_dict(texts):
+    with pytest.raises(MrlabError, match="pass a dict or Series"):
+        mrlab.tfidf(texts)
+
+
+def test_a_list_of_files_with_spaces_is_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("my tea", "my milk"):
+        (tmp_path / name).write_text(name)
+    assert (
+        terms_of(["my t*", "my m*"]) == terms_of(["my tea", "my milk"]) == {n: n.split() for n in ("my tea", "my milk")}
+    )
+    with pytest.raises(MrlabError, match="my sugar: no such file, folder or dataset; check the path, or see"):
+        mrlab.tfidf(["my tea", "my sugar"])
 
 
 def test_no_book_is_taken_for_lines_with_ids(shared):

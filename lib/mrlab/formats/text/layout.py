@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -24,7 +24,8 @@ from mrlab.options import TextOptions
 JSON_LINES = (".jsonl", ".ndjson")
 TABLES = (*cells.SPREADSHEETS, *WORKBOOKS, *JSON_LINES, ".parquet")
 # In order of preference.
-ID_NAMES = ("id", "docid", "documentid", "document", "doc", "key", "filename", "file", "name", "index", "unnamed0")
+PLAIN_ID_NAMES = ("id", "docid", "documentid", "document", "doc")
+ID_NAMES = (*PLAIN_ID_NAMES, "key", "filename", "file", "name", "index", "unnamed0", "indexlevel0")
 TEXT_NAMES = ("text", "body", "content", "contents", "abstract", "review", "message", "comment", "description", "tweet")
 LABEL_NAMES = ("label", "class", "category", "sentiment", "topic", "rating", "author", "date", "year")
 SAMPLE_ROWS = 200
@@ -57,9 +58,8 @@ def is_by_rows(file: InputFile, options: TextOptions, is_single: bool) -> bool:
     """Whether a file holds many documents."""
     if options.documents:
         return options.documents == "lines" or suffix(file) in (*WORKBOOKS, ".parquet")
-    is_part = re.search(r"(^|/)part-([mr]-)?\d{5}[^/]*$", file.name)
     asked = options.ids or options.id_column or options.text_column
-    return bool(is_single or is_part or asked or suffix(file) in TABLES)
+    return bool(is_single or cells.is_part(file) or asked or suffix(file) in TABLES)
 
 
 def with_layout(piece: Piece, options: TextOptions, needs_ids: bool) -> Piece:
@@ -91,7 +91,11 @@ def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_
     if (options.ids or ("first-word" if needs_ids else "row")) == "row":
         return TextLayout("lines")
     is_tabbed = all("\t" in line.lstrip() or " " not in line.strip() for line in lines)
-    if is_tabbed and any("\t" in line.strip() for line in lines):
+    is_tabbed = is_tabbed and any("\t" in line.strip() for line in lines)
+    if options.header is None and _may_be_header([line.split() for line in lines]):
+        remedy = "give --header yes or --header no" if is_tabbed else "remove it, or give --header no"
+        raise at(file.name, None, f"{excerpt(lines[0])} may name the columns or be a document; {remedy}")
+    if is_tabbed:
         return TextLayout("lines", True, "\t")
     # Sentences start with function words and punctuation, and unspaced scripts have no first word to speak of.
     # Two letters may be a country's code, unless only the first is a capital.
@@ -106,6 +110,14 @@ def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_
             "document, several files (--documents files) to compare books, or --ids first-word if these are ids",
         )
     return TextLayout("lines", True)
+
+
+def _may_be_header(rows: list[list[str]]) -> bool:
+    """Two words above lines of `id text`: familiar names, or the only id without a digit above longer texts."""
+    if len(rows[0]) != 2 or re.search(r"\d", "".join(rows[0])):
+        return False
+    are_unlike = len(rows) > 3 and all(len(row) != 2 and re.search(r"\d", row[0]) for row in rows[1:])
+    return are_unlike or _names_id_and_text(rows[0])
 
 
 def _json_object(line: str) -> dict[str, Any]:
@@ -125,8 +137,18 @@ def _json_layout(file: InputFile, lines: list[str], options: TextOptions) -> Tex
 
 
 def _is_plainly_header(line: str) -> bool:
-    names = set(map(cells.plain, re.split("[\t,;]", line)))
-    return "id" in names and not names.isdisjoint(TEXT_NAMES)
+    names = re.split("[\t,;]", line)
+    return _names_id_and_text(names) or ("\t" in line and _are_made_up([name.strip('" ') for name in names]))
+
+
+def _names_id_and_text(names: list[str]) -> bool:
+    plain = set(map(cells.plain, names))
+    return not (plain.isdisjoint(PLAIN_ID_NAMES) or plain.isdisjoint(TEXT_NAMES))
+
+
+def _are_made_up(names: list[str]) -> bool:
+    """Such as `0,1` or `V1,V2`, perhaps after the column of an index."""
+    return cells.are_made_up(list(dropwhile(cells.is_index, names)))
 
 
 def _sample(text: str, separator: str, quotes: bool) -> tuple[list[list[str]], bool]:
@@ -195,13 +217,16 @@ def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
 
 def _is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
     """A first row of short names is a header if a column of numbers lies under one; else nothing proves it."""
+    if len(rows) > 1 and _are_made_up([cell.strip() for cell in rows[0]]):
+        return True
     if len(rows) < 2 or any(len(cell.split()) > 3 or re.search(r"\d", cell) for cell in rows[0]):
         return False
     for number, name in enumerate(rows[0]):
         below = [row[number] for row in rows[1:] if number < len(row) and row[number]]
         if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
             return True
-    if any(" " in cell.strip() for cell in rows[0]):
+    has_numbered_ids = len(rows[0]) > 1 and all(re.search(r"\d", row[0]) for row in rows[1:] if any(row))
+    if any(" " in cell.strip() for cell in rows[0]) and not has_numbered_ids:
         return False
     first = excerpt(", ".join(rows[0]))
     raise at(file.name, 1, f"{first} may name the columns or be a document; give --header yes or --header no")
