@@ -87,6 +87,7 @@ FOR_PLAIN_NAMES = {
     "aligned.txt": lines("  {:>24}   {}"),
     "commas.csv": lines("{},{}"),
     "comma-space.txt": lines("{}, {}"),
+    "no-units.csv": lines("{},{}", "from,to\n-,-\n"),
     "margin.csv": lines(",{},{}", ",source,target\n"),
     "excel.csv": lines("{};{};0,5", "sep=;\nsource;target;weight\n"),
     "pandas.csv": lines("{n},{},{}", ",node1,node2\n"),

@@ -11,7 +11,7 @@ from mrlab.formats.graph.first_line import FirstLine
 from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match, tokens
 from mrlab.formats.graph.separators import main_separator
 
-RULE = re.compile(r"[\s|+:,;]*[-=]{3}[-=\s|+:,;]*")  # as Markdown and database shells draw under a header
+RULE = re.compile(r"[\s|+:,;]*[-=][-=\s|+:,;]*")  # as Markdown, database shells and people draw it
 
 
 class Top(NamedTuple):
