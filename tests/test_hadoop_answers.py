@@ -73,6 +73,13 @@ def test_pagerank_agrees_within_its_tolerance(inputs):
     assert found[["in_degree", "out_degree"]].sort_index().equals(exact[["in_degree", "out_degree"]].sort_index())
 
 
+def test_a_wish_for_compressed_output_leaves_the_answer(tmp_path):
+    (tmp_path / "a.txt").write_text("up up down\n")
+    jobconf = {"mapreduce.output.fileoutputformat.compress": "true"}
+    result = mrlab.wordcount(tmp_path / "a.txt", runner="hadoop", jobconf=jobconf)
+    assert result.table.values.tolist() == [["up", 2], ["down", 1]]
+
+
 def test_hdfs_in_and_out_replaces_only_its_own_output(capsys):
     put("hdfs:///io/in/a b.txt", b"up up down")
     put("hdfs:///io/theirs/notes", b"mine")

@@ -7,11 +7,13 @@ import sys
 import time
 from pathlib import Path
 
+import nbformat
 import pytest
 
 from mrlab import MrlabError
 from mrlab.cli import main
 from mrlab.study import report
+from mrlab.study.execute import execute
 from mrlab.study.outcome import Outcome
 from study_tools import visible_text, write_notebook, write_study
 
@@ -81,6 +83,22 @@ def test_failed_cells_show_in_the_index_and_the_others_still_run(tmp_path, capsy
             "/opt/",
         ):
             assert secret not in path.read_text(encoding="utf-8"), path
+
+
+def test_a_cell_that_fails_without_a_traceback_fails_its_run(tmp_path):
+    write_notebook(tmp_path / "mine.ipynb", "n = 0", "%no_such_magic")
+    [problem] = report(write_study(tmp_path, "runs: [{notebook: mine}]")).problems
+    assert "failed: a cell failed without a traceback" in problem
+
+
+def test_a_cell_of_ones_own_may_begin_as_papermills_does(tmp_path):
+    check = "from mrlab.study import check_parameters\ncheck_parameters(globals())"
+    path = write_notebook(tmp_path / "mine.ipynb", "# Parameters\nn = 0", check)
+    notebook = nbformat.read(path, as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell("folder = 'data'"))
+    nbformat.write(notebook, path)
+    assert execute(path, {"n": 1}, tmp_path, {}, 60).status == "finished"
+    assert "unknown parameter 'm'" in execute(path, {"m": 1}, tmp_path, {}, 60).error
 
 
 def test_a_cell_is_stopped_at_the_time_limit(tmp_path):
