@@ -68,6 +68,24 @@ def test_high_availability_and_https(site):
     assert found.resourcemanagers == ["https://x:8090", "https://y:2"]
 
 
+def test_a_name_service_may_be_written_with_a_port(site):
+    found = site(
+        {"fs.defaultFS": "hdfs://prod:8020", "dfs.ha.namenodes.prod": "a", "dfs.namenode.rpc-address.prod.a": "x:1"}
+    )
+    assert found.namenodes == ["http://x:9870"]
+
+
+def test_settings_in_short_form_and_empty_ones(site, tmp_path):
+    found = site({"yarn.scheduler.maximum-allocation-mb": ""})
+    (tmp_path / "hdfs-site.xml").write_text('<configuration><property name="a" value="1"/></configuration>')
+    assert (found.get("a"), found.get("yarn.scheduler.maximum-allocation-mb", "8192")) == ("1", "8192")
+
+
+@pytest.mark.parametrize(("umask", "mode"), [("", 0o755), ("0077", 0o700), ("002", 0o775), ("u=rwx,g=rx,o=", 0o750)])
+def test_the_umask_is_octal_or_symbolic(site, umask, mode):
+    assert site({"fs.permissions.umask-mode": umask}).folder_mode == mode
+
+
 @unix
 @pytest.mark.parametrize(
     ("properties", "cause"),

@@ -71,6 +71,20 @@ def test_a_write_that_fails_leaves_the_earlier_file():
     assert get("hdfs:///whole/file") == b"earlier"
 
 
+def test_a_folder_in_the_way_is_no_fault_that_passes():
+    put("hdfs:///blocked/folder/file", b"1")
+    with pytest.raises(MrlabError, match="must both be directories") as caught:
+        put("hdfs:///blocked/folder", b"2")
+    assert not isinstance(caught.value, hdfs_web.Unreachable)
+
+
+def test_a_login_name_may_be_a_number(monkeypatch):
+    connect().client.make_folder("/open", "777")
+    monkeypatch.setenv("HADOOP_USER_NAME", "20271234")
+    assert get(put("hdfs:///open/file", b"1")) == b"1"
+    assert connect().client.stat("/open/file")["owner"] == "20271234"
+
+
 def test_small_files_go_up_once_in_private_packs_and_again_when_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(uploads, "PACK_BYTES", 200)
     for number in range(50):

@@ -162,3 +162,20 @@ def test_the_live_one_of_two_masters_is_found(stranger, cluster):
     write_site(stranger, properties)
     assert inspect(find_site()).nodes == 3
     assert get(put("hdfs://prod/user/alice/ha", b"1")) == b"1"
+
+
+def test_new_files_follow_the_clusters_umask(stranger, cluster):
+    properties = {
+        "fs.defaultFS": cluster.hdfs,
+        "dfs.namenode.http-address": cluster.hdfs_web.removeprefix("http://"),
+        "fs.permissions.umask-mode": "027",
+    }
+    write_site(stranger, properties)
+    connect().rename(put("hdfs:///user/alice/masked", b"1"), "hdfs:///user/alice/new/masked")
+    found = [connect().client.stat(f"/user/alice/{name}")["permission"] for name in ("new", "new/masked")]
+    assert found == ["750", "640"]
+
+
+def test_yarns_refusal_is_not_taken_for_silence():
+    with pytest.raises(MrlabError, match=r"refused .*application_1_0001 not found"):
+        application("application_1_0001")

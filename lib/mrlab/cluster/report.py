@@ -1,5 +1,6 @@
 """What a running cluster says of itself, through YARN's REST API and the NameNode's JMX page."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
@@ -52,10 +53,9 @@ class Yarn:
         self.url = site.resourcemanagers[0]
 
     def ask(self, path: str, method: str = "GET", body: object = None, **query: str) -> Any:
-        query["user.name"] = self.site.user
         for url in dict.fromkeys([self.url, *self.site.resourcemanagers]):
             try:
-                answer = _call(method, f"{url}/ws/v1/cluster/{path}", query, body)
+                answer = _call(self.site, method, f"{url}/ws/v1/cluster/{path}", query, body)
             except requests.RequestException as error:
                 cause = error
             else:
@@ -93,7 +93,7 @@ def inspect(site: Site) -> Status:
         hdfs=f"hdfs://{site.authority}",
         hdfs_web=namenode,
         yarn_web=yarn.url,
-        safe_mode=(_bean(namenode, "NameNodeInfo").get("Safemode") or "It is in safe mode.") if safe else "",
+        safe_mode=(_bean(site, namenode, "NameNodeInfo").get("Safemode") or "It is in safe mode.") if safe else "",
         unhealthy=[" ".join(node["healthReport"].split()) for node in nodes if node["state"] == "UNHEALTHY"],
     )
 
@@ -102,25 +102,37 @@ def _active_namenode(site: Site) -> tuple[str, dict[str, Any]]:
     cause: Exception = MrlabError("none is active")
     for url in site.namenodes:
         try:
-            if _bean(url, "NameNodeStatus").get("State") == "active" and (state := _bean(url, "FSNamesystemState")):
+            is_active = _bean(site, url, "NameNodeStatus").get("State") == "active"
+            if is_active and (state := _bean(site, url, "FSNamesystemState")):
                 return url, state
         except requests.RequestException as error:
             cause = error
     raise Unreachable.at("the NameNode", site.namenodes, cause, site.remedy)
 
 
-def _bean(url: str, name: str) -> dict[str, Any]:
-    beans = _call("GET", f"{url}/jmx", {"qry": f"Hadoop:service=NameNode,name={name}"})["beans"]
+def _bean(site: Site, url: str, name: str) -> dict[str, Any]:
+    beans = _call(site, "GET", f"{url}/jmx", {"qry": f"Hadoop:service=NameNode,name={name}"})["beans"]
     return beans[0] if beans else {}
 
 
-def _call(method: str, url: str, query: dict[str, str], body: Any = None) -> Any:
+def _call(site: Site, method: str, url: str, query: dict[str, str], body: Any = None) -> Any:
     with new_session() as session:
-        response = session.request(method, url, params=query, json=body, timeout=TIMEOUT)
+        session.headers["Accept"] = "application/json"  # YARN speaks XML too
+        response = session.request(method, url, params=query | {"user.name": site.user}, json=body, timeout=TIMEOUT)
     if response.status_code == requests.codes.unauthorized:
         raise MrlabError(f"{urlsplit(url).netloc} asks for a login, such as Kerberos, which mrlab does not support")
+    if reason := _refusal(response):
+        raise MrlabError(f"{url} refused {site.user} ({reason}); check HADOOP_USER_NAME, or ask who runs the cluster")
     response.raise_for_status()
     return response.json()
+
+
+def _refusal(response: requests.Response) -> str | None:
+    """Why a server that is up said no. One that is still starting has other errors, which pass."""
+    if response.status_code in (requests.codes.bad_request, requests.codes.not_found, requests.codes.forbidden):
+        with suppress(ValueError, KeyError):
+            return str(response.json()["RemoteException"]["message"]).partition("\n")[0]
+    return response.reason if response.status_code == requests.codes.forbidden else None
 
 
 def _items(answer: Any, outer: str, inner: str) -> list[dict[str, Any]]:

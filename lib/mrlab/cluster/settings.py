@@ -106,6 +106,8 @@ class Network:
             "yarn.webapp.enable-rest-app-submissions": False,
             "yarn.resourcemanager.webapp.rest-csrf.enabled": True,
             "dfs.webhdfs.rest-csrf.enabled": True,
+            # By default WebHDFS refuses a login name that starts with a digit, as a student's number does.
+            "dfs.webhdfs.user.provider.user.pattern": ".+",
         }
 
 

@@ -39,7 +39,9 @@ def connect(location: str = "hdfs:///") -> "Hdfs":
 
 def address_of(site: Site) -> str:
     """All that a process needs to reach a cluster's HDFS."""
-    return json.dumps({"urls": site.namenodes, "user": site.user, "remedy": site.remedy})
+    return json.dumps(
+        {"urls": site.namenodes, "user": site.user, "folder_mode": site.folder_mode, "remedy": site.remedy}
+    )
 
 
 def path_of(location: str) -> str:

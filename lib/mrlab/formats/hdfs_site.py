@@ -18,6 +18,8 @@ SITE_FILES = ("core-site.xml", "hdfs-site.xml", "yarn-site.xml", "mapred-site.xm
 NO_CLUSTER = "no Hadoop cluster is running; start one with `mrlab cluster up`, or name yours with HADOOP_CONF_DIR"
 
 _VARIABLE = re.compile(r"\$\{(?:env\.(?P<env>\w+)(?::?-(?P<default>[^}]*))?|(?P<key>[^}$ ]+))\}")
+_WHOM = {"u": 0o700, "g": 0o070, "o": 0o007, "a": 0o777}
+_RIGHTS = {"r": 0o444, "w": 0o222, "x": 0o111}
 
 
 def own_folder() -> Path:
@@ -75,6 +77,17 @@ class Site:
         return os.environ.get("HADOOP_USER_NAME") or getpass.getuser()
 
     @property
+    def folder_mode(self) -> int:
+        """The permissions that the umask leaves to a new folder. It is octal, or lists them as in `u=rwx,g=rx,o=`."""
+        umask = self.get("fs.permissions.umask-mode", "022")
+        if re.fullmatch("[0-7]+", umask):
+            return 0o777 & ~int(umask, 8)
+        mode = 0
+        for whom, rights in re.findall("([ugoa]*)[=+]([rwx]*)", umask):
+            mode |= _bits(whom or "a", _WHOM) & _bits(rights, _RIGHTS)
+        return mode
+
+    @property
     def remedy(self) -> str | None:
         """For a master that does not answer."""
         return "start it with `mrlab cluster up`" if self.own else None
@@ -92,7 +105,7 @@ class Site:
         """The web address of each NameNode."""
         self._refuse_kerberos()
         scheme, port = ("https", 9871) if self.get("dfs.http.policy") == "HTTPS_ONLY" else ("http", 9870)
-        service = self.authority
+        service = self.authority.partition(":")[0]
         suffixes = [f".{service}.{member}" for member in self._list(f"dfs.ha.namenodes.{service}")] or [f".{service}"]
         urls = []
         for suffix in suffixes:
@@ -129,6 +142,10 @@ class Site:
             )
 
 
+def _bits(letters: str, meanings: dict[str, int]) -> int:
+    return sum(meanings[letter] for letter in set(letters))
+
+
 def _web_address(scheme: str, address: str, host: str, port: int) -> str:
     """A server that listens on every interface is reached at the host of its RPC address."""
     named, _, named_port = address.partition(":")
@@ -143,7 +160,9 @@ def _read_properties(file: Path) -> dict[str, str]:
     properties = {}
     for element in root.iter():
         if element.tag == "property":
-            properties[element.findtext("name", "").strip()] = element.findtext("value", "").strip()
+            name, value = (element.findtext(part, element.get(part, "")).strip() for part in ("name", "value"))
+            if value:  # to Hadoop, an empty one leaves the default
+                properties[name] = value
         elif element.tag.endswith("}include") and (included := file.parent / element.get("href", "")).is_file():
             properties |= _read_properties(included)
     return properties

@@ -25,13 +25,17 @@ LARGEST_READ = 16 * 2**20
 # Until a NameNode misses a dead DataNode, it goes on sending a share of all transfers there.
 RETRY_SECONDS = 10
 NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError)
+# An error names only its own class, so each kind of IOException stands for itself.
 PASSING_FAULTS = {
     "BlockMissingException",
     "ConnectException",
+    "ConnectTimeoutException",
     "EOFException",
     "IOException",
+    "NoRouteToHostException",
     "RetriableException",
     "SocketException",
+    "SocketTimeoutException",
     "StandbyException",
 }
 
@@ -60,8 +64,9 @@ def new_session() -> requests.Session:
 class WebHdfs(InsecureClient):
     """Paths are absolute, and mean what they say. The methods here may be called from several threads."""
 
-    def __init__(self, urls: list[str], user: str, remedy: str | None = None) -> None:
+    def __init__(self, urls: list[str], user: str, folder_mode: int, remedy: str | None = None) -> None:
         super().__init__(";".join(urls), user=user, timeout=TIMEOUT, session=new_session())
+        self._folder_mode = folder_mode  # WebHDFS leaves the umask to its clients
         self._remedy = remedy  # for a NameNode that does not answer
         self._ahead: tuple[object, int, bytes] = None, 0, b""
 
@@ -81,7 +86,7 @@ class WebHdfs(InsecureClient):
         return {}
 
     def make_folder(self, path: str, permission: str | None = None) -> None:
-        self.retried(path, lambda: self.makedirs(path, permission))
+        self.retried(path, lambda: self.makedirs(path, permission or f"{self._folder_mode:o}"))
 
     def remove(self, path: str) -> None:
         self.retried(path, lambda: self.delete(path, recursive=True))
@@ -89,7 +94,8 @@ class WebHdfs(InsecureClient):
     def move(self, source: str, target: str, replace: bool = False) -> None:
         """One atomic step. It never moves `source` into a folder at `target`, as a plain rename would."""
         mode = "OVERWRITE" if replace else "NONE"
-        self.retried(target, lambda: self._rename(source, destination=target, renameoptions=mode))
+        passing = PASSING_FAULTS - {"IOException"}  # here it means a folder in the way, which stays
+        self.retried(target, lambda: self._rename(source, destination=target, renameoptions=mode), passing)
 
     def touch(self, path: str) -> None:
         self.retried(path, lambda: self.set_times(path, access_time=int(time.time() * 1000)))
@@ -105,7 +111,8 @@ class WebHdfs(InsecureClient):
         def attempt() -> str:
             partial = posixpath.join(via or posixpath.dirname(path), f".{uuid.uuid4().hex}.part")
             try:
-                self.write(partial, content if isinstance(content, bytes) else iter(content()))
+                data = content if isinstance(content, bytes) else iter(content())
+                self.write(partial, data, permission=f"{self._folder_mode & 0o666:o}")
             except BaseException:
                 with suppress(HdfsError, *NETWORK_ERRORS):
                     self.delete(partial)
@@ -145,14 +152,14 @@ class WebHdfs(InsecureClient):
             raise urllib3.exceptions.ProtocolError("the file ended early")
         return data
 
-    def retried(self, path: str, action: Callable[[], T]) -> T:
+    def retried(self, path: str, action: Callable[[], T], passing_faults: set[str] = PASSING_FAULTS) -> T:
         """Repeat an action past the faults that pass; turn the others into one line."""
         deadline, pause = None, 0.01
         while True:
             try:
                 return action()
             except (HdfsError, *NETWORK_ERRORS) as error:
-                problem, passing = self._explain(path, error)
+                problem, passing = self._explain(path, error, passing_faults)
             except KeyError as error:  # the `hdfs` package, on an answer that is not WebHDFS's
                 raise MrlabError(f"{self.url} answered without {error}; check that it is the NameNode") from None
             deadline = deadline or time.monotonic() + RETRY_SECONDS
@@ -161,13 +168,15 @@ class WebHdfs(InsecureClient):
             time.sleep(pause)
             pause = min(2 * pause, 0.5)
 
-    def _explain(self, path: str, error: Exception) -> tuple[Exception, bool]:
+    def _explain(self, path: str, error: Exception, passing_faults: set[str]) -> tuple[Exception, bool]:
         """The error to raise, and whether another attempt may help."""
         if isinstance(error, HdfsError):
-            reason = str(error.message).partition("\n")[0]
+            if isinstance(error.message, bytes):  # a web page, and not WebHDFS's JSON
+                return MrlabError(f"{self.url} does not answer as WebHDFS; check the NameNode's web address"), False
+            reason = (error.message or error.exception).partition("\n")[0]
             if error.exception == "FileNotFoundException":
                 return FileNotFoundError(2, "No such file or folder", f"hdfs://{path}"), False
-            passing = error.exception in PASSING_FAULTS
+            passing = error.exception in passing_faults
             return (Unreachable if passing else MrlabError)(f"hdfs://{path}: {reason}"), passing
         url = getattr(getattr(error, "request", None), "url", None)
         if not url:
