@@ -190,6 +190,8 @@ def test_parts_settle_each_others_form(tmp_path):
         ("0,1\na,b\nb,c\n", [("a", "b"), ("b", "c")]),
         ("user,friends\na,\"['b', 'c d']\"\nb,['a']\n", [("a", "b"), ("a", "c d"), ("b", "a")]),
         ('a\t["b", "c"]\nb\t["a"]\n', [("a", "b"), ("a", "c"), ("b", "a")]),
+        ("user,friend1,friend2,friend3\na,b,c,\nb,a,,\n", [("a", "b"), ("a", "c"), ("b", "a")]),
+        ("a_start a_end\nb_start b_end\n", [("a_start", "a_end"), ("b_start", "b_end")]),
         ("home 1\n1 2\n2 1\n", [("home", "1"), ("1", "2"), ("2", "1")]),
         ("a b\nb c\n1 2\n", [("a", "b"), ("b", "c"), ("1", "2")]),
         ("user:1 item:2\nuser:2 item:2\n", [("user:1", "item:2"), ("user:2", "item:2")]),

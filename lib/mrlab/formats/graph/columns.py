@@ -25,7 +25,7 @@ def _count(names: Sequence[str], *patterns: re.Pattern[str]) -> int:
 
 def are_familiar(names: Sequence[str]) -> bool:
     has_both_ends = _count(names, SOURCE, OWNER) and _count(names, TARGET, LINKED, LISTS, NUMBERED)
-    return bool(has_both_ends or _count(names, NUMBERED) > 1 or _ends_of_one_kind(names))
+    return bool(has_both_ends or _count(names, NUMBERED) > 1 or ends_of_one_kind(names))
 
 
 def is_one_familiar(names: Sequence[str]) -> bool:
@@ -37,7 +37,7 @@ def end_in_lists(names: Sequence[str]) -> bool:
     return bool(_count(names[-1:], LINKED, LISTS))
 
 
-def _ends_of_one_kind(names: Sequence[str]) -> list[int]:
+def ends_of_one_kind(names: Sequence[str]) -> list[int]:
     """The numbers of two columns such as `airport_from` and `airport_to`, if there is one such pair."""
 
     def kinds(role: str) -> dict[str, int]:
@@ -65,7 +65,7 @@ def link_columns(file: InputFile, names: Sequence[str], options: GraphOptions) -
     others = [i for i in range(len(names)) if len(names) == 2 or i not in matching(WEIGHT, cells.UNNAMED)]
     pair = matching(NUMBERED) or (others[:2] if [names[i] for i in others[:2]] == ["a", "b"] else others)
     pair = pair if len(pair) == 2 else []
-    ends = _ends_of_one_kind(names)
+    ends = ends_of_one_kind(names)
     targets = asked(options.target_column) or matching(TARGET) or ends[1:] or matching(LINKED, LISTS)
     sources = asked(options.source_column) or matching(SOURCE) or ends[:1] or (targets and matching(OWNER))
     sources = sources or [i for i in pair if i not in targets][:1]

@@ -47,7 +47,7 @@ class FirstLine:
         if all_match(INTEGER, self.names):
             return self._counts_the_graph() or (self._has_positions() and self._is_unlikely_link())
         if self._recurs():  # a graph of words may well have the node `source`
-            return self.is_long and columns.are_familiar(self.names) and not self.sample.has_series(self.names)
+            return self.is_long and columns.are_familiar(self.names) and not self._has_series()
         if self.is_even and not self._fits():
             return " " in self.line and len(self.rows) > 2
         if self.is_even and self.is_table and _lone_share([row[:2] for row in self.rows]) < 0.1:
@@ -59,6 +59,9 @@ class FirstLine:
 
     def _recurs(self) -> bool:
         return any(self.sample.recurs(name, self.number) for name in self.names)
+
+    def _has_series(self) -> bool:
+        return self.sample.has_series(self.names, self.number)
 
     def _counts_the_graph(self) -> bool:
         """Exercises often start with the numbers of nodes and of edges, or with one of them."""
@@ -118,7 +121,7 @@ class FirstLine:
         return _lone_share([[name for name in tokens(line) if not NUMBER.fullmatch(name)] for line in lines]) < 0.02
 
     def _has_other_twins(self) -> bool:
-        return self.sample.has_series(self.names) or sum(map(_are_twins, self.rows)) * 2 >= len(self.rows)
+        return self._has_series() or sum(map(_are_twins, self.rows)) * 2 >= len(self.rows)
 
     def _differs_in_kind(self) -> bool:
         """Whether all nodes have a trait that none of its names has, or the other way round."""

@@ -50,11 +50,15 @@ def _heading(sample: Sample) -> Top:
 
 
 def _is_link(sample: Sample, number: int, names: list[str]) -> bool:
-    """Toy graphs have nodes called `start`, or `node1` and `node2`."""
-    is_in_series = sample.has_series([name for name in names if columns.NUMBERED.fullmatch(cells.plain(name))])
+    """Toy graphs have nodes called `start`, `node1` and `node2`, or `a_start` and `a_end`."""
+    if columns.ends_of_one_kind(names) and any(
+        columns.ends_of_one_kind(tokens(line)) for line in sample.below(number)[:1]
+    ):
+        return True
+    numbered = [name for name in names if columns.NUMBERED.fullmatch(cells.plain(name))]
     earlier = (tokens(line) for other, line in sample.lines.items() if other < number)
     is_met = any(len(row) == len(names) and not set(row).isdisjoint(names) for row in earlier)
-    return is_in_series or is_met or any(sample.recurs(name, number) for name in names[:2])
+    return sample.has_series(numbered, number) or is_met or any(sample.recurs(name, number) for name in names[:2])
 
 
 def _above_numbers(sample: Sample, top: list[tuple[int, str]]) -> Top | None:

@@ -96,10 +96,11 @@ class Sample:
         later = (line for line in self._all[number:] if name in line and line != self._all[number - 1])
         return any(pattern.search(line) and self._is_data(line) for line in later)
 
-    def has_series(self, names: list[str]) -> bool:
-        """Whether other nodes go on from these names, as `node3` does from `node1` and `node2`."""
+    def has_series(self, names: list[str], number: int) -> bool:
+        """Whether other lines go on from the names on one, as `node3` does from `node1` and `node2`."""
         stems = {name[:-1] for name in names}
-        others = (token for line in self.lines.values() for token in tokens(line) if token not in names)
+        lines = (line for line in self.lines.values() if line != self.lines[number])
+        others = (token for line in lines for token in tokens(line) if token not in names)
         return bool(stems) and any(token[:-1] in stems or token.rstrip("0123456789") in stems for token in others)
 
     def ambiguous(self, line: str, problem: str) -> MrlabError:
