@@ -5,50 +5,61 @@ import re
 
 from mrlab.errors import excerpt
 from mrlab.formats import cells
-from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match
+from mrlab.formats.graph.sample import INTEGER, NUMBER, REMARK, Sample, all_match
 
 NAMES = {mark: name for name, mark in cells.SEPARATORS.items()}
 QUOTED = re.compile(r'"[^"]*"')
-ATTRIBUTES = re.compile(r"\s\{.*\}$")  # as networkx writes them
+ATTRIBUTES = re.compile(r'[\s,;]\{(.*(: |":).*)?\}$')  # as networkx writes them
 
 
 def main_separator(sample: Sample, lines: list[str]) -> str:
     """The separator after a line's first field."""
     if sample.options.separator:
         return cells.SEPARATORS[sample.options.separator[0]]
-    bare = [ATTRIBUTES.sub("", QUOTED.sub("q", line) if sample.quotes else line).rstrip("\t ") for line in lines]
-    bare = [re.sub(r"\s#(\s.*)?$", "", line) for line in bare]
-    linking = [line for line in bare if re.search(r"[\t ,;:|]", line)]
-    if (
-        linking
-        and all(re.fullmatch(r"[^\t,;:]+:(?!/)[^:]*", line) for line in linking)
-        and _is_colon_after_node(linking)
-    ):
+    linking = [bare for line in lines if re.search(r"[\t ,;:|]", bare := _bare(line, sample.quotes))]
+    if _has_colon_after_node(linking):
         return ":"
     for mark in "\t;|,":
-        having = [line for line in linking if mark in line]
-        is_usual = len(having) * 2 >= len(linking) or not any(
-            re.search("[\t ,;]", line) for line in linking if mark not in line
-        )
-        # In `1,2;3` and `1,a|b` the comma comes first; in `Paris, TX;Rome` and in any line with a tab it is in a name.
-        follows_comma = mark in ";|" and all(re.match(rf"[^{mark}]*,(?! )", line) for line in having)
-        # `Rome Oslo` beside `Paris,_Texas Rome` shows that spaces separate, unless it is a name elsewhere.
-        names = {name for line in having for name in line.split(mark)}
-        is_spaced = mark != "\t" and all(len(line.split()) == 2 for line in linking)
-        is_spaced = is_spaced and any(mark not in line and line not in names for line in linking)
-        if having and is_usual and not follows_comma and not is_spaced:
+        if _is_usual(mark, linking) and not _follows_comma(mark, linking) and not _is_in_spaced_names(mark, linking):
             return " " if mark == "," and _is_space_before_list(linking) else mark
-    return next((mark for mark in " \t,;" if any(mark in line for line in linking)), _lone_names(lines))
+    for mark in " \t,;":
+        if any(mark in line for line in linking):
+            return mark
+    return "," if any(line.endswith(",") for line in lines) else "\t"  # each line is a lone name
 
 
-def _lone_names(lines: list[str]) -> str:
-    return "," if any(line.endswith(",") for line in lines) else "\t"
+def _bare(line: str, quotes: bool) -> str:
+    """Without the parts in which nothing separates: quoted names, attributes and a remark."""
+    line = QUOTED.sub("q", line) if quotes else line
+    return REMARK.sub("", ATTRIBUTES.sub("", line).rstrip("\t "))
 
 
-def _is_colon_after_node(lines: list[str]) -> bool:
-    """Not so in `user:1 42`, where it is part of a name."""
+def _has_colon_after_node(lines: list[str]) -> bool:
+    """`1: 2 3`, but not `user:1 42`, where it is part of a name."""
+    if not lines or not all(re.fullmatch(r"[^\t,;:]+:(?!/)[^:]*", line) for line in lines):
+        return False
     nodes = [line.partition(":")[0] for line in lines]
     return all(re.search(r":(\s|$)", line) for line in lines) or len(set(nodes)) * 2 > len(nodes)
+
+
+def _is_usual(mark: str, lines: list[str]) -> bool:
+    """Half of the lines have it, or some do and the others have no separator at all."""
+    lacking = [line for line in lines if mark not in line]
+    has_rival = any(re.search("[\t ,;]", line) for line in lacking)
+    return len(lacking) < len(lines) and (len(lacking) * 2 <= len(lines) or not has_rival)
+
+
+def _follows_comma(mark: str, lines: list[str]) -> bool:
+    """In `1,2;3` and `1,a|b` the comma comes first; in `Paris, TX;Rome` and in any line with a tab it is in a name."""
+    return mark in ";|" and all(re.match(rf"[^{mark}]*,(?! )", line) for line in lines if mark in line)
+
+
+def _is_in_spaced_names(mark: str, lines: list[str]) -> bool:
+    """`Rome Oslo` beside `Paris,_Texas Rome` shows that spaces separate, unless it is a name elsewhere."""
+    if mark == "\t" or any(len(line.split()) != 2 for line in lines):
+        return False
+    names = {name for line in lines if mark in line for name in line.split(mark)}
+    return any(mark not in line and line not in names for line in lines)
 
 
 def _is_space_before_list(lines: list[str]) -> bool:
@@ -74,14 +85,11 @@ def list_separators(sample: Sample, lines: list[str], main: str, is_list: bool |
     """What else separates the links after the first field. `is_list` is what a header says of the second column."""
     rows = {line: sample.split(line, main) for line in lines}
     rests = [row[1] for row in rows.values() if len(row) > 1]
-    found = ""
-    if rests and all(re.match(r"\[.*[],]$", rest) for rest in rests):  # lists as Python and JSON write them
-        quotes = (quote for quote in "'\"" if all(rest.startswith((f"[{quote}", "[]")) for rest in rests))
-        found = "[]" + next(quotes, "")
+    found = _brackets(rests, [row[0] for row in rows.values() if row])
     if sample.options.separator:
         return found + "".join(cells.SEPARATORS[name] for name in sample.options.separator[1:])
     if found:
-        return found + "," + " " * all("," not in rest and found == "[]" for rest in rests)
+        return found + "," + " " * all("," not in rest and len(found) == 2 for rest in rests)
     if main != " " and any(len(row) > 2 for row in rows.values()):
         return ""
     for mark in ",;| \t".replace(main, main if main == "," else ""):  # quotes may keep a list in one cell
@@ -89,6 +97,17 @@ def list_separators(sample: Sample, lines: list[str], main: str, is_list: bool |
         if _separates(sample, split, main + found, mark, is_list):
             found += mark
     return found
+
+
+def _brackets(fields: list[str], sources: list[str]) -> str:
+    """The brackets and quotes of lists, sets or tuples, as Python and JSON write them."""
+    # Round and curly ones may be part of a name, as in a grid's `(0, 1)`.
+    is_one_per_node = len(set(sources)) == len(sources) and not any(source[:1] in "({" for source in sources)
+    for pair in ("[]", "{}", "()") if is_one_per_node and any("," in field for field in fields) else ("[]",):
+        if fields and all(field.startswith(pair[0]) and field.endswith((pair[1], ",")) for field in fields):
+            quotes = (quote for quote in "'\"" if all(field.startswith((pair[0] + quote, pair)) for field in fields))
+            return pair + next(quotes, "")
+    return ""
 
 
 def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: str, is_list: bool | None) -> bool:
@@ -103,12 +122,13 @@ def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: st
         return False
     if is_list or all_match(NUMBER, (word for names in parts for name in names for word in name.split())):
         return True
-    if is_list is False:
-        return False
     is_known = sum(not sources.isdisjoint(names) for names in parts) * 2 >= len(parts)
     # Lists have a line per node, and a name would have a space after its comma.
-    is_tight = mark != " " and len(sources) == len(rows) and not any(f"{mark} " in field for field in mixed.values())
-    if is_known or is_tight or others[0] in " :":
+    is_one_per_node = len(sources) == len(rows)
+    is_tight = mark != " " and is_one_per_node and not any(f"{mark} " in field for field in mixed.values())
+    if is_list is False and not (is_known and is_one_per_node):
+        return False
+    if is_list is None and (is_known or is_tight or others[0] in " :"):
         return True
     line, field = next(iter(mixed.items()))
     main = f"--separator {NAMES[others[0]]}"
