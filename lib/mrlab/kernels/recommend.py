@@ -2,14 +2,16 @@
 
 A list of n friends costs n² steps if each of them counts it. So each user's longest such list, that of their *hub*, is
 never counted: it is marked once for all users with that hub. A count is twice the other mutual friends, plus the mark.
+
+The other lists are first copied end to end, as loops over many short lists would mostly wait for wrong guesses.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint32, uint64
+from numpy import int64, uint32, uint64
 
-from mrlab.kernels.compile import Array, inline, kernel, lean_kernel, prefetch
+from mrlab.kernels.compile import Array, Whole, inline, kernel, lean_kernel, prefetch
 
 LONG_LIST = 512
 # Sums that are equal on paper differ in their last bits. Scores that agree in 36 bits are a tie, which goes by id.
@@ -24,117 +26,134 @@ class Scoring(NamedTuple):
 
 
 class Work(NamedTuple):
-    """`counts` and `sums` are zero between calls. `scores` and `users` are a heap with the worst on top."""
-
-    counts: Array
-    settled: int  # the bit of a count that says: a friend already, or offered to the heap
-    sums: Array
-    scores: Array
-    users: Array
+    counts: Array  # by user; between users, only the marks are left
+    sums: Array  # of worth, by user; zero between users
+    met: Array  # the friends of one user's friends, with repeats
+    met_counts: Array  # the count at a user's first place in `met`, and less than 2 at the others
+    met_sums: Array
+    scores: Array  # with `entries`, a heap with the worst on top
+    entries: Array  # a user, above their place in `met`
 
     @classmethod
     def of(cls, degrees: Array, places: int, scoring: Scoring) -> "Work":
-        bits = 16 if degrees.max(initial=0) < 2**14 - 1 else 32  # narrow counts fit the processor's cache
-        counts, sums = np.zeros(len(degrees), f"uint{bits}"), np.zeros(len(scoring.worth))
-        return cls(counts, 1 << bits - 1, sums, np.empty(places), np.empty(places, np.int64))
+        kind = np.uint16 if degrees.max(initial=0) < 2**15 else np.uint32  # narrow counts fit the processor's cache
+        most, has_sums = int(degrees.sum()) + 1, len(scoring.worth) > 0  # memory is taken only as far as it is used
+        met = np.empty(most, np.int32), np.empty(most, kind), np.empty(most * has_sums)
+        heap = np.empty(places), np.empty(places, np.int64)
+        return cls(np.zeros(len(degrees), kind), np.zeros(len(scoring.worth)), *met, *heap)
 
 
 @inline
-def _is_worse(score: float, user: int, other_score: float, other_user: int) -> bool:
-    return score < other_score or (score == other_score and user > other_user)
+def _is_worse(score: float, entry: int, other_score: float, other_entry: int) -> bool:
+    return (score < other_score) | ((score == other_score) & (entry > other_entry))
 
 
 @inline
-def _replace_worst(scores: Array, users: Array, size: int, score: float, user: int) -> None:
-    place = 0
-    while 2 * place + 1 < size:
-        left, right = 2 * place + 1, min(2 * place + 2, size - 1)
-        child = right if _is_worse(scores[right], users[right], scores[left], users[left]) else left
-        if not _is_worse(scores[child], users[child], score, user):
+def _replace_worst(scores: Array, entries: Array, size: int, score: float, entry: int) -> None:
+    place = uint64(0)
+    while place + place + uint64(1) < uint64(size):
+        left = place + place + uint64(1)
+        right = min(left + uint64(1), uint64(size - 1))
+        child = left + uint64(_is_worse(scores[right], entries[right], scores[left], entries[left]))
+        if not _is_worse(scores[child], entries[child], score, entry):
             break
-        scores[place], users[place] = scores[child], users[child]
+        scores[place], entries[place] = scores[child], entries[child]
         place = child
-    scores[place], users[place] = score, user
+    scores[place], entries[place] = score, entry
 
 
 @inline
-def _span(user: int, hub: int, starts: Array) -> tuple[uint64, uint64]:
-    """Where a user's friends are; nowhere for the hub."""
-    first = uint64(starts[uint32(user)])
-    return first, first if user == hub else uint64(starts[uint32(user) + 1])
+def _span(user: int, starts: Array) -> slice:
+    return slice(int64(starts[uint32(user)]), int64(starts[uint32(user) + 1]))
 
 
 @inline
-def _count(own: Array, hub: int, starts: Array, friends: Array, worth: Array, work: Work) -> None:
-    """It keeps no list of whom it met: a store whose place depends on a count would make each cache miss wait."""
+def _meet(own: Array, hub: int, starts: Array, friends: Array, worth: Array, work: Work) -> int:
+    """Count the friends of all friends but the hub. Gives how many are in `met`."""
     for friend in own:  # the lists lie all over memory, so ask for all of them at once
         prefetch(friends, starts[uint32(friend)])
         prefetch(friends, starts[uint32(friend)] + 16)
+    size = uint64(0)
     for friend in own:
-        first, last = _span(friend, hub, starts)
-        for other in friends[first:last]:
-            work.counts[uint32(other)] += 2
-        if len(worth):
-            for other in friends[first:last]:
-                work.sums[uint32(other)] += worth[friend]
+        if friend != hub:
+            others = friends[_span(friend, starts)]
+            for i in range(uint64(len(others))):
+                work.met[size + i] = others[i]
+            size += uint64(len(others))
+            if len(worth):
+                for other in others:
+                    work.sums[uint32(other)] += worth[friend]
+    for other in work.met[:size]:
+        work.counts[uint32(other)] += 2
+    return int(int64(size))
 
 
 @inline
-def _clear(users: Array, work: Work) -> None:
-    for user in users:
-        work.counts[uint32(user)] &= 1
-    if len(work.sums):
-        for user in users:
-            work.sums[uint32(user)] = 0.0
+def _forget(users: Array, work: Work) -> None:
+    """Move their counts and sums to `met_counts` and `met_sums`."""
+    for i in range(uint64(len(users))):
+        work.met_counts[i] = count = work.counts[uint32(users[i])]
+        work.counts[uint32(users[i])] = count & 1
+    for i in range(uint64(len(users) if len(work.sums) else 0)):
+        work.met_sums[i], work.sums[uint32(users[i])] = work.sums[uint32(users[i])], 0.0
 
 
 @inline
-def _mutual(other: int, work: Work) -> int:
-    return ((work.counts[uint64(other)] & (work.settled - 1)) + 1) >> 1
-
-
-@inline
-def _score(other: int, degree: int, hub: int, scoring: Scoring, work: Work) -> float:
+def _score(place: Whole, degree: int, hub: int, scoring: Scoring, work: Work) -> float:
+    count = int64(work.met_counts[place])
     if len(scoring.worth):
-        return work.sums[uint64(other)] + scoring.worth[hub] * (work.counts[uint64(other)] & 1)
-    mutual = _mutual(other, work)
-    return mutual / (degree + scoring.degrees[uint64(other)] - mutual) if len(scoring.degrees) else float(mutual)
+        return work.met_sums[place] + scoring.worth[hub] * (count & 1)
+    mutual = (count + 1) >> 1
+    return mutual / (degree + scoring.degrees[work.met[place]] - mutual) if len(scoring.degrees) else float(mutual)
 
 
 @inline
-def _offer(other: int, score: float, work: Work) -> bool:
+def _offer(place: Whole, degree: int, hub: int, scoring: Scoring, work: Work) -> bool:
+    score, entry = _score(place, degree, hub, scoring, work), int64(work.met[place]) << 32 | int64(place)
     rounded = score * ROUNDER - (score * ROUNDER - score)
-    if not _is_worse(work.scores[0], work.users[0], rounded, other):
+    if not _is_worse(work.scores[0], work.entries[0], rounded, entry):
         return False
-    _replace_worst(work.scores, work.users, len(work.users), rounded, other)
+    _replace_worst(work.scores, work.entries, len(work.entries), rounded, entry)
     return True
 
 
 @inline
-def _choose(own: Array, hub: int, starts: Array, friends: Array, scoring: Scoring, work: Work) -> None:
-    """Fill the heap from those who were counted, then from those whom only the hub knows, while they get in."""
-    counts, settled = work.counts, work.settled
-    for place in range(len(work.users)):
-        work.scores[place], work.users[place] = 0.0, -1
-    is_plain = not (len(scoring.worth) or len(scoring.degrees))
-    # Most users have enough candidates with two mutual friends, and then those with one need no look.
-    for floor in range(3 if is_plain else 2, 1, -1):
-        least = floor
-        for friend in own:
-            first, last = _span(friend, hub, starts)
-            for other in friends[first:last]:
-                if uint64(counts[uint32(other)] - least) < uint64(settled - least):
-                    counts[uint32(other)] |= settled
-                    if _offer(other, _score(other, len(own), hub, scoring, work), work) and is_plain:
-                        least = max(2 * int(work.scores[0]) - 1, floor)
-        if is_plain and work.scores[0] > 1:
-            return
-    marked = friends[starts[hub] : starts[hub + 1]]
+def _choose_met(size: int, degree: int, hub: int, scoring: Scoring, work: Work) -> bool:
+    """Fill the heap from those who were met. Gives whether no one with a single mutual friend could get in."""
+    for place in range(len(work.entries)):
+        work.scores[place], work.entries[place] = 0.0, -1
+    if not (len(scoring.worth) or len(scoring.degrees)):
+        least = 3  # most users have enough candidates with two mutual friends, and then the others need no look
+        for place in range(uint64(size)):
+            if work.met_counts[place] >= least and _offer(place, degree, hub, scoring, work):
+                least = max(2 * int(work.scores[0]) - 1, 3)
+        if work.scores[0] > 1:
+            return True
+    most = 2**32 if len(scoring.worth) or len(scoring.degrees) else 2
+    for place in range(uint64(size)):
+        if 2 <= work.met_counts[place] <= most:
+            _offer(place, degree, hub, scoring, work)
+    return False
+
+
+@inline
+def _choose_marked(marked: Array, size: int, degree: int, hub: int, scoring: Scoring, work: Work) -> None:
+    """Add those who have nothing but the mark, while they get in."""
     for other in marked:
-        if counts[uint32(other)] == 1:
-            is_in = _offer(other, _score(other, len(own), hub, scoring, work), work)
-            if not is_in and len(marked) > LONG_LIST:
+        if work.counts[uint32(other)] == 1:
+            work.met[size], work.met_counts[size] = other, 1
+            if len(work.sums):
+                work.met_sums[size] = 0.0
+            if _offer(size, degree, hub, scoring, work):
+                size += 1
+            elif len(marked) > LONG_LIST:
                 break
+
+
+@inline
+def _flip(users: Array, bit: int, is_set: bool, counts: Array) -> None:
+    for user in users:
+        counts[uint32(user)] = counts[uint32(user)] & ~bit | bit * is_set
 
 
 @lean_kernel
@@ -153,36 +172,34 @@ def recommend(
     Unused places keep a mutual of 0. `sort_long_lists` must have been called.
     """
     best, mutual, scores = rows
-    counts, marked = work.counts, friends[:0]
+    marked = friends[:0]
     for step in range(len(order)):
+        prefetch(friends, starts[users[order[min(step + 2, len(order) - 1)]]])
+        for friend in friends[_span(users[order[min(step + 1, len(order) - 1)]], starts)]:
+            prefetch(starts, int64(friend))
         row = order[step]
-        user, hub = users[row], hubs[row]
+        itself, own, hub = users[row : row + 1], friends[_span(users[row], starts)], hubs[row]
         if step == 0 or hub != hubs[order[step - 1]]:
-            for other in marked:
-                counts[uint32(other)] = 0
-            marked = friends[starts[hub] : starts[hub + 1]]
-            for other in marked:
-                counts[uint32(other)] = 1
-        own = friends[starts[user] : starts[user + 1]]
-        _count(own, hub, starts, friends, scoring.worth, work)
-        counts[user] |= work.settled
-        for friend in own:
-            counts[uint32(friend)] |= work.settled
-        _choose(own, hub, starts, friends, scoring, work)
-        for place in range(len(work.users) - 1, -1, -1):
-            chosen = work.users[0]
-            if chosen >= 0:
-                best[row, place], mutual[row, place] = chosen, _mutual(chosen, work)
+            _flip(marked, 1, False, work.counts)
+            marked = friends[_span(hub, starts)]
+            _flip(marked, 1, True, work.counts)
+        met = work.met[: _meet(own, hub, starts, friends, scoring.worth, work)]
+        for group in (itself, own, met):  # the user and their friends go first, and so are left with no count
+            _forget(group, work)
+        if not _choose_met(len(met), len(own), hub, scoring, work):
+            for group in (itself, own, met):
+                _flip(group, 2, True, work.counts)
+            _choose_marked(marked, len(met), len(own), hub, scoring, work)
+            for group in (itself, own, met):
+                _flip(group, 2, False, work.counts)
+        for position in range(len(work.entries) - 1, -1, -1):
+            if work.entries[0] >= 0:
+                place = uint32(work.entries[0])
+                best[row, position], mutual[row, position] = work.met[place], (work.met_counts[place] + 1) >> 1
                 if len(scores):
-                    scores[row, place] = _score(chosen, len(own), hub, scoring, work)
-            _replace_worst(work.scores, work.users, place, work.scores[place], work.users[place])
-        for friend in own:
-            first, last = _span(friend, hub, starts)
-            _clear(friends[first:last], work)
-        _clear(own, work)
-        _clear(users[row : row + 1], work)
-    for other in marked:
-        counts[uint32(other)] = 0
+                    scores[row, position] = _score(place, len(own), hub, scoring, work)
+            _replace_worst(work.scores, work.entries, position, work.scores[position], work.entries[position])
+    _flip(marked, 1, False, work.counts)
 
 
 @kernel
