@@ -1,8 +1,13 @@
 """Turns a spreadsheet workbook into CSV, so that the readers of text tables serve it too."""
 
+import fnmatch
+import re
 import zipfile
+import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
+from xml.etree import ElementTree
 
 import polars as pl
 
@@ -13,13 +18,49 @@ from mrlab.formats.streams import check_expansion, open_stored, read_chunks
 from mrlab.scratch import writing
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+MOST_CELLS = 200_000_000  # from A1 to the last filled row and column: the reader makes room for all of them
+
+
+def _place(reference: str) -> tuple[int, int]:
+    """The row and column of the last cell, as (7, 28) for `A1:AB7`."""
+    letters, digits = re.findall("([A-Z]{1,3})([0-9]{1,9})", f"A1:{reference}")[-1]
+    return int(digits), sum((ord(letter) - ord("@")) * 26**power for power, letter in enumerate(letters[::-1]))
+
+
+def _is_too_large(sheet: IO[bytes]) -> bool:
+    """Its cells are looked at only if it declares too many, as that counts formatted empty ones too."""
+    rows, columns, is_suspect = 0, 0, False
+    for _, element in ElementTree.iterparse(sheet):
+        tag = element.tag.rpartition("}")[2]
+        if tag == "dimension":
+            row, column = _place(element.get("ref", ""))
+            is_suspect = row * column > MOST_CELLS
+        elif tag == "c" and len(element):
+            row, column = _place(element.get("r", ""))
+            rows, columns = max(rows, row), max(columns, column)
+        elif tag == "row":
+            if not is_suspect or rows * columns > MOST_CELLS:
+                break
+            element.clear()
+    return rows * columns > MOST_CELLS
+
+
+def _check_size(file: InputFile) -> None:
+    """Damage is left for the reader to report."""
+    damage = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ElementTree.ParseError
+    with open_stored(file) as stream, suppress(*damage), zipfile.ZipFile(stream) as archive:
+        check_expansion(file.name, file.size, sum(member.file_size for member in archive.infolist()))
+        for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+            with archive.open(name) as sheet:
+                if _is_too_large(sheet):
+                    problem = f"a sheet spans over {MOST_CELLS:,} cells"
+                    raise at(file.name, None, f"{problem}; delete stray cells far from the table, or save it as CSV")
 
 
 def save_as_csv(file: InputFile, sheet: str | None, path: Path) -> None:
     import fastexcel
 
-    with open_stored(file) as stream, suppress(zipfile.BadZipFile), zipfile.ZipFile(stream) as archive:
-        check_expansion(file.name, file.size, sum(member.file_size for member in archive.infolist()))
+    _check_size(file)
     try:
         book = fastexcel.read_excel(b"".join(read_chunks(file, CHUNK)))
         if sheet is not None and sheet not in book.sheet_names:
