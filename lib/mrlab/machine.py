@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 CGROUP = Path("/sys/fs/cgroup")
+M_MMAP_THRESHOLD = -3  # glibc's setting for the size from which a freed block goes straight back to the system
 
 
 def _limit(*names: str) -> list[int]:
@@ -32,10 +33,34 @@ def memory() -> int:
     return min([psutil.virtual_memory().total, *_limit("memory.max"), *_limit("memory/memory.limit_in_bytes")])
 
 
+def resident() -> int:
+    """The bytes of memory that this process has now."""
+    return psutil.Process().memory_info().rss
+
+
+def peak_resident() -> int:
+    """The most that it ever had."""
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset
+    if sys.platform == "linux":  # where getrusage would count the parent's too
+        return int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0]) * 1024
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
 def release_memory() -> None:
     """Hand freed memory back to the system. glibc would keep it, and polars has its own allocator."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)
+
+
+def keep_no_freed_memory() -> None:
+    """From now on, which costs time. polars and pyarrow heed it only if they are not imported yet."""
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if sys.platform == "linux" and (configure := getattr(ctypes.CDLL(None), "mallopt", None)):
+        configure(M_MMAP_THRESHOLD, 2**20)
 
 
 def cache_folder() -> Path:

@@ -9,6 +9,7 @@ from mrlab.errors import MrlabError, excerpt, unknown
 from mrlab.values import Choice, Several, flag, fraction, size, text, whole
 
 MOST_PARTITIONS = 10_000
+MOST_PAIRS = 500_000_000
 
 
 def option(default: Any, parse: values.Parse, help: str, metavar: str | None = None) -> Any:
@@ -170,7 +171,7 @@ class JaccardOptions(TextOptions):
     min_similarity: float = option(0.0, fraction, "keep pairs at least this similar", "0..1")
     top_k: int | None = option(None, whole(1), "keep each document's nearest neighbours; ties go by name", "K")
     groups: bool = option(False, flag, "list the groups that the pairs connect, in place of the pairs")
-    max_pairs: int = option(500_000_000, whole(1), "refuse an answer that is estimated to have more rows", "N")
+    max_pairs: int = option(MOST_PAIRS, whole(1), "refuse an answer that is estimated to have more rows", "N")
 
     def check(self) -> None:
         super().check()
@@ -205,6 +206,7 @@ class FriendsOptions(GraphOptions):
     users: str | tuple[str, ...] | None = option(
         None, values.names_or_file, "recommend only to these users", "USER,USER|FILE"
     )
+    max_pairs: int = option(MOST_PAIRS, whole(1), "refuse an answer that is estimated to have more rows", "N")
 
 
 @dataclass(frozen=True, kw_only=True)

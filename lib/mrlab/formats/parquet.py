@@ -11,6 +11,8 @@ from mrlab.formats.lines import CHUNK, Piece
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import open_stored
 
+SAMPLED_ROWS = 64
+
 
 @contextmanager
 def _opened(file: InputFile) -> Iterator[Any]:
@@ -19,7 +21,7 @@ def _opened(file: InputFile) -> Iterator[Any]:
 
     with open_stored(file) as stream:
         try:
-            yield pq.ParquetFile(stream)
+            yield pq.ParquetFile(stream, buffer_size=CHUNK, pre_buffer=False)  # else a row group is read whole
         except (pa.ArrowException, OSError, pl.exceptions.PolarsError) as error:
             cause = str(error).partition("\n")[0]
             raise at(file.name, None, f"cannot be read as Parquet ({cause}); save it again") from error
@@ -30,15 +32,33 @@ def read_schema(file: InputFile) -> pl.Schema:
         return pl.DataFrame(table.schema_arrow.empty_table()).schema
 
 
+def _row_size(table: Any, columns: list[str] | None = None) -> int:
+    """Decoded bytes, by the first rows. The file's own figures count a repeated text only once."""
+    import pyarrow as pa
+
+    for batch in table.iter_batches(SAMPLED_ROWS, columns=columns, use_threads=False):
+        decoded = (c.dictionary_decode() if isinstance(c, pa.DictionaryArray) else c for c in batch.columns)
+        return sum(column.nbytes for column in decoded) // max(len(batch), 1)
+    return 0
+
+
+def decoded_size(file: InputFile) -> int:
+    """About how many bytes the table takes, which is near what it would take as text."""
+    with _opened(file) as table:
+        return max(table.metadata.num_rows * _row_size(table), file.size)
+
+
 def read_frames(piece: Piece, columns: Sequence[str]) -> Iterator[tuple[int, pl.DataFrame]]:
     """Frames with the number of their first row, from 1. A piece has the same share of row groups as of bytes."""
     with _opened(piece.file) as table:
         first, count = 1, table.num_row_groups
+        columns = list(dict.fromkeys(columns))
+        row_size = _row_size(table, columns)
         for number in range(count):
             group = table.metadata.row_group(number)
             if piece.start <= number * piece.file.size // count < piece.end:
-                rows = max(group.num_rows * CHUNK // max(group.total_byte_size, 1), 1)
-                for batch in table.iter_batches(min(rows, 2**18), [number], list(dict.fromkeys(columns)), False):
+                rows = CHUNK // max(row_size, group.total_byte_size // max(group.num_rows, 1), 8) + 1
+                for batch in table.iter_batches(rows, [number], columns, False):
                     yield first, pl.DataFrame(batch)
                     first += len(batch)
             else:

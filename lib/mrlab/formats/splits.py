@@ -24,7 +24,7 @@ class Split(NamedTuple):
 
 
 def content_size(file: InputFile) -> int:
-    """About how many bytes a file holds, without opening it."""
+    """Roughly how many bytes a file holds, without opening it. That will do to share work evenly."""
     return file.size * (USUAL_EXPANSION if COMPRESSED_SUFFIX.search(file.name) else 1)
 
 

@@ -21,6 +21,7 @@ else:
 
 MOST_EXPANSION = 200  # text compresses about fourfold, logs twentyfold
 ALWAYS_UNPACKED = 256 * 2**20
+MEASURED = 2**19  # packed bytes that show how well a file is packed; far more than an unpacker reads ahead
 COMPRESSED_SUFFIX = re.compile(r"\.(gz|gzip|bz2|xz|zst|zstd)$", re.IGNORECASE)
 MAGIC = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bzip2>BZh[1-9](1AY&SY|\x17rE8P))|(?P<xz>\xfd7zXZ\0)|(?P<zstd>\(\xb5/\xfd)")
 MAGIC_SIZE = 10
@@ -98,18 +99,34 @@ def read_chunks(file: InputFile, size: int, start: int = 0, end: int | None = No
             yield from filter(None, [first])
             yield from (stream.read(min(size, end - position)) for position in range(start + len(first), end, size))
             return
-        stream.seek(0)
-        codec = str(magic.lastgroup)
+        yield from _unpacked(file, stream, str(magic.lastgroup), size)
+
+
+def _unpacked(file: InputFile, stream: BinaryIO, codec: str, size: int) -> Iterator[bytes]:
+    stream.seek(0)
+    total = 0
+    try:
+        with UNPACKERS[codec](stream) as unpacked:
+            while chunk := unpacked.read(size):
+                check_expansion(file.name, stream.tell(), total := total + len(chunk))
+                yield chunk
+    except MrlabError:
+        raise
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+        raise at(file.name, None, f"the {codec} data is damaged or cut short ({error}); get it again") from error
+
+
+def unpacked_size(file: InputFile) -> int:
+    """Exact for a plain or small file, and else as if all of it were packed like its start."""
+    with open_stored(file) as stream:
+        if not (magic := MAGIC.match(stream.read(MAGIC_SIZE))):
+            return file.size
         total = 0
-        try:
-            with UNPACKERS[codec](stream) as unpacked:
-                while chunk := unpacked.read(size):
-                    check_expansion(file.name, stream.tell(), total := total + len(chunk))
-                    yield chunk
-        except MrlabError:
-            raise
-        except (OSError, EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-            raise at(file.name, None, f"the {codec} data is damaged or cut short ({error}); get it again") from error
+        for chunk in _unpacked(file, stream, str(magic.lastgroup), MEASURED):
+            total += len(chunk)
+            if MEASURED < stream.tell() < file.size // 2:
+                break
+        return total * file.size // stream.tell()
 
 
 def suffix(file: InputFile) -> str:

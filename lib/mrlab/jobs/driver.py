@@ -17,19 +17,23 @@ from mrlab.formats.reading import Reading
 from mrlab.formats.sources import Found
 from mrlab.formats.splits import OPENING_COST, Split, content_size, plan_splits
 from mrlab.formats.storage import is_hdfs
+from mrlab.formats.survey import Corpus, plain_size, survey_graph, survey_text
 from mrlab.formats.text.documents import DocumentReader
 from mrlab.inputs import open_input
 from mrlab.jobs import export
 from mrlab.jobs.layouts import layout_of
 from mrlab.name_lists import read_name_lists
-from mrlab.options import JOB_OPTIONS, JobOptions
+from mrlab.options import JOB_OPTIONS, GraphOptions, JobOptions
 from mrlab.outputs import OutputGuard
 from mrlab.result import Result, rows_stay_in_hdfs
 from mrlab.runners.blockjob import BlockJob
-from mrlab.runners.context import Context, open_context
+from mrlab.runners.context import Context, MemoryGauge, budget, open_context
 from mrlab.runners.progress import compilation_notice
 
 SUMMARY_VERSION = 1
+BYTES_PER_NAME = 400  # that a reducer takes for each distinct word or document
+INPUT_PER_NODE = 100  # a node takes as much memory as the links in this many bytes of input
+NAMED_LINKS = 1.5  # times the memory of numbered ones, for each byte of input
 Destination = str | os.PathLike[str] | None
 Function = TypeVar("Function", bound=Callable[..., Result])
 Kind = TypeVar("Kind", bound=Result)
@@ -77,18 +81,32 @@ class Driver:
     guard: OutputGuard
     context: Context
     started: float
+    gauge: MemoryGauge
     plan: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
+    def unpacked_size(self) -> int:
+        return plain_size(self.found.files)
+
+    @cached_property
     def size(self) -> int:
-        return sum(map(content_size, self.found.files))
+        """The bytes that reducers are planned for: those of the unpacked input, or more for a costly graph."""
+        size = self.unpacked_size
+        if not isinstance(self.options, GraphOptions):
+            return size
+        graph = survey_graph(self._graph[1], self.options, self.found.is_single, size, self.context.task_memory)
+        return int(max(size * (NAMED_LINKS if graph.has_names else 1), graph.nodes * INPUT_PER_NODE))
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return survey_text(self.found.files, self.options, self.found.is_single, self.size)
 
     def _pieces(self) -> list[Piece]:
         return [Piece.whole(file, self.options.encoding) for file in self.found.files]
 
     def _splits(self, pieces: list[Piece], divisible: Any, expansion: float) -> list[Split]:
         """Planned where the files are, so that a mistake shows before anything is uploaded."""
-        size = self.context.split_size(self.size + OPENING_COST * len(pieces), expansion)
+        size = self.context.split_size(sum(content_size(piece.file) + OPENING_COST for piece in pieces), expansion)
         splits = plan_splits(pieces, size, divisible)
         staged = dict(zip(self.found.files, self.context.stage(self.found.files), strict=True))
         return [Split(number, [p._replace(file=staged[p.file]) for p in pieces]) for number, pieces in splits]
@@ -98,9 +116,13 @@ class Driver:
         pieces = [reader.planned(piece) for piece in self._pieces()] if self.found.is_single else self._pieces()
         return self._splits(pieces, reader.divisible, expansion=2 if needs_ids else 0.5)
 
-    def graph_splits(self) -> list[Split]:
+    @cached_property
+    def _graph(self) -> tuple[LinkReader, list[Piece]]:
         reader = LinkReader(self.options, self.found.is_single, self.context.task_memory)
-        pieces = reader.plan_first(self._pieces())
+        return reader, reader.plan_first(self._pieces())
+
+    def graph_splits(self) -> list[Split]:
+        reader, pieces = self._graph
         self.plan["proven"] = reader.proven
         return self._splits(pieces, reader.divisible, expansion=2)
 
@@ -116,9 +138,14 @@ class Driver:
         return Reading.total(next(store.get(name)).facts for name in store.names("reading"))
 
     def terms_expansion(self, words: float) -> float:
-        """A reducer's memory per byte of input, given that for single words. Runs of them hardly ever repeat."""
+        """A reducer's memory per byte of input, given that for single words of prose. Runs of them hardly repeat."""
         least, most = self.options.ngrams
-        return words if self.options.has_single_words else (words + 30) * (most - least + 1)
+        if not self.options.has_single_words:
+            return (words + 30) * (most - least + 1)
+        if self.size // 4 * BYTES_PER_NAME <= self.context.task_memory:  # it fits even if no word repeats
+            return words
+        names = self.corpus.words + self.corpus.documents * (self.job != "wordcount")
+        return max(words, names * BYTES_PER_NAME / self.size)
 
     def refuse_empty(self, what: str) -> MrlabError:
         name = self.found.files[0].name if len(self.found.files) == 1 else "the input"
@@ -175,6 +202,8 @@ class Driver:
         result = kind(self.job, self.source, options, summary, self.context.steps, answer, self.guard)
         if output:
             result.write(output)
+        if options.runner == "local" and (peak := self.gauge.peak()) > budget(options):
+            result.summary["over_budget"] = {"peak": peak, "budget": budget(options)}
         if options.summary:
             result.write_summary(options.summary)
         return result
@@ -194,7 +223,7 @@ def totals(records: Sequence[dict[str, Any]], *names: str) -> dict[str, int]:
 
 @contextmanager
 def driving(job: str, source: Any, output: Destination, given: dict[str, Any]) -> Iterator[Driver]:
-    started = time.perf_counter()
+    started, gauge = time.perf_counter(), MemoryGauge()
     output = None if output is None else os.path.expanduser(output)  # noqa: PTH111 (a Path would spoil a URL)
     if output is not None:
         format_of(output)
@@ -208,4 +237,4 @@ def driving(job: str, source: Any, output: Destination, given: dict[str, Any]) -
         if options.summary:
             OutputGuard([*paths, *list_files, *filter(None, [output])], found.files).check_early(options.summary, False)
         with found.scratch, open_context(options) as context:
-            yield Driver(job, source, output, options, found, guard, context, started)
+            yield Driver(job, source, output, options, found, guard, context, started, gauge)

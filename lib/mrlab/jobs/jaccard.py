@@ -16,6 +16,8 @@ from mrlab.kernels.similarity import keep_nearest, roots, unite
 from mrlab.result import Result
 from mrlab.runners.blockjob import Records
 
+BYTES_PER_NEIGHBOUR = 100  # with --top-k, a reducer holds all of its share's at once
+
 
 class MRJaccard(TextJob):
     """Each reducer builds an inverted index of its share of the documents, and streams all documents past it.
@@ -29,11 +31,11 @@ class MRJaccard(TextJob):
     def find_terms(self, _: None, split: Any) -> Records:
         """split -> all names, to every partition; (document, its set of terms), by document and as a side file"""
         for documents in self.read_documents(split):
-            sets = documents.retagged(TERMS, document=documents["document"], terms=documents["terms"])
+            sets = documents.retagged(TERMS, row=np.arange(len(documents), dtype=np.int32), terms=documents["terms"])
             self.store.put(f"sets/{sets.tag}", [sets])
             roster = roster_of(documents, DOCUMENTS)
             yield from ((partition, roster) for partition in range(self.plan.partitions))
-            yield from sets.scatter_by("document", self.plan.partitions)
+            yield from sets.scatter(documents["document"].partitions(self.plan.partitions), self.plan.partitions)
 
     def score_pairs(self, partition: int, blocks: Iterator[Block]) -> Output:
         """a share of the documents -> (a, b, shared, similarity) for each pair whose smaller one is in the share"""
@@ -105,7 +107,11 @@ def jaccard(source: Any, output: Destination = None, **options: Any) -> Result:
     with driving("jaccard", source, output, options) as driver:
         chosen = driver.options
         job = MRGroups if chosen.groups else MRNearest if chosen.top_k else MRJaccard
-        partitions = driver.context.partition_count(driver.size, driver.terms_expansion(words=8))
+        expansion = driver.terms_expansion(words=8)
+        if chosen.top_k:
+            places = driver.corpus.documents * min(chosen.top_k, driver.corpus.documents)
+            expansion += min(places, chosen.max_pairs) * BYTES_PER_NEIGHBOUR / max(driver.size, 1)
+        partitions = driver.context.partition_count(driver.size, expansion)
         records = driver.run(job, driver.text_splits(needs_ids=True), partitions=partitions)
         facts = driver.corpus_facts() | (totals(records, "groups") if chosen.groups else {})
         return driver.finish(driver.answer(records), facts, Result)

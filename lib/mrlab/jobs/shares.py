@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import polars as pl
 
 from mrlab.errors import MrlabError
 from mrlab.formats.blocks import Block
@@ -29,9 +30,8 @@ class Share:
                 rosters.append(block)
                 continue
             if not own:
-                self.names = distinct_names(rosters).sort()
-                self._numbering = Vocabulary()
-                self._numbering.code_texts(self.names)
+                self.names, self._numbers = _numbered(rosters)
+                rosters.clear()
             own.append(self._sets(block, add=True))
         sets = Sets(*map(np.concatenate, zip(*own, strict=True)))
         del own
@@ -43,7 +43,7 @@ class Share:
             self._refuse_large_answer()
 
     def _sets(self, block: Block, add: bool) -> Sets:
-        numbers = self._numbering.code_texts(block["document"].text(), add=False)
+        numbers = self._numbers[tuple(block.origin)][block["row"]]
         return Sets(numbers, block["terms"].lengths, self._vocabulary.code_labels(block["terms"].flat(), add))
 
     def _refuse_large_answer(self) -> None:
@@ -69,6 +69,16 @@ class Share:
     def key(self, numbers: Array, within: Array) -> Array:
         """One integer that orders rows by a document, then by something less than the number of documents."""
         return numbers.astype(np.int64) * len(self.names) + within
+
+
+def _numbered(rosters: list[Block]) -> tuple[pl.Series, dict[tuple[int, ...], Array]]:
+    """All names in order and, by each roster's origin, the places of its own among them."""
+    names = distinct_names(rosters)
+    order = names.arg_sort()
+    numbers = np.empty(len(names), np.int32)
+    numbers[order.to_numpy()] = np.arange(len(names), dtype=np.int32)
+    parts = np.split(numbers, np.cumsum(list(map(len, rosters)))[:-1])
+    return names.gather(order), {tuple(roster.origin): part for roster, part in zip(rosters, parts, strict=True)}
 
 
 def _without_copies(sets: Sets, term_count: int) -> Sets:
