@@ -18,4 +18,4 @@ def shared():
     return SHARED
 
 
-pytest_plugins = ["hadoop_cluster"]
+pytest_plugins = ["commands", "hadoop_cluster"]

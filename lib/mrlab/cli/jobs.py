@@ -10,6 +10,7 @@ from typing import Any
 import mrlab
 from mrlab import values
 from mrlab.options import JOB_OPTIONS, Options, RunOptions, dashed
+from mrlab.runners.context import prepare_process
 
 PURPOSES = {
     "wordcount": "count each word",
@@ -63,7 +64,8 @@ def add_commands(commands: Any) -> None:
 
 def run_job(arguments: argparse.Namespace) -> None:
     given = given_options(arguments, JOB_OPTIONS[arguments.job])
-    JOB_OPTIONS[arguments.job].parse(given)  # a mistake is reported before the numeric libraries load
+    options = JOB_OPTIONS[arguments.job].parse(given)  # a mistake is reported before the numeric libraries load
+    prepare_process(options)
     output = None if arguments.output == "-" else arguments.output
     gc.disable()  # the libraries make many lasting objects, which need not be searched for garbage now or on exit
     job = getattr(mrlab, arguments.job)
