@@ -7,12 +7,15 @@ import json
 import random
 import zipfile
 
+import chardet
 import pandas as pd
 import pytest
 
 import mrlab
 import references
 from mrlab import MrlabError, inputs
+from mrlab.formats.lines import ENCODINGS, detect
+from mrlab.formats.storage import InputFile
 from references import rounded, rows, words
 from saved_forms import CONTAINERS
 
@@ -247,3 +250,16 @@ def test_short_texts_are_read_right_or_asked_about(tmp_path, text, encoding):
         assert terms_of(tmp_path) == {"a.txt": words(text)}
     except MrlabError as error:
         assert (encoding, "give its --encoding" in str(error)) == ("cp1252", True)
+
+
+def test_joined_tables_repeat_their_header(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\na,tea milk\n\ufeffid,text\nb,tea\n", encoding="utf-8-sig")
+    assert rows(mrlab.wordcount(tmp_path / "a.csv")) == [("tea", 2), ("milk", 1)]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252", "cp1251"])
+def test_encodings_are_named_as_chardets_public_call_names_them(encoding):
+    text = "Съешь же ещё этих мягких булок " if encoding == "cp1251" else "Voilà, un café très apprécié "
+    data = (text * 9).encode(encoding, "ignore")
+    public = chardet.detect(data, include_encodings=ENCODINGS, compat_names=False)
+    assert detect(InputFile("a", "a", len(data)), data) == public["encoding"] == encoding

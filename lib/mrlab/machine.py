@@ -1,6 +1,7 @@
 """What this machine, or the container on it, has to offer."""
 
 import ctypes
+import gc
 import math
 import os
 import sys
@@ -61,6 +62,12 @@ def keep_no_freed_memory() -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if sys.platform == "linux" and (configure := getattr(ctypes.CDLL(None), "mallopt", None)):
         configure(M_MMAP_THRESHOLD, 2**20)
+
+
+def calm_collector() -> None:
+    """Tasks hold millions of small lists and tuples, which the default thresholds would scan again and again."""
+    gc.freeze()
+    gc.set_threshold(500_000, 50, 100)
 
 
 def cache_folder() -> Path:

@@ -9,6 +9,7 @@ from typing import Any
 
 import mrlab
 from mrlab import values
+from mrlab.machine import calm_collector
 from mrlab.options import JOB_OPTIONS, Options, RunOptions, dashed
 from mrlab.runners.context import prepare_process
 
@@ -69,7 +70,7 @@ def run_job(arguments: argparse.Namespace) -> None:
     output = None if arguments.output == "-" else arguments.output
     gc.disable()  # the libraries make many lasting objects, which need not be searched for garbage now or on exit
     job = getattr(mrlab, arguments.job)
-    gc.freeze()
+    calm_collector()
     gc.enable()
     result = job(arguments.inputs, output, **given)
     show(result, output)

@@ -13,6 +13,7 @@ from mrlab.formats.storage import InputFile
 SEPARATORS = {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "colon": ":", "bar": "|"}
 SPREADSHEETS = (".csv", ".tsv")
 TITLE_LINES = 10  # how far down a header is sought
+PART = re.compile(r"part-([mr]-)?\d{5}")
 FORMULA = r"^'*(?:\s*[=+\-@]|[\t\r])"  # an apostrophe before one is escaped too, so that escaping can be undone
 NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
 UNNAMED = re.compile("|unnamed0[0-9]?|index|indexlevel0")  # pandas' index
@@ -23,7 +24,7 @@ csv.field_size_limit(2**31 - 1)  # a cell may be a whole book
 
 def is_part(file: InputFile) -> bool:
     """Whether Hadoop or Spark wrote it, as one of the parts of an output."""
-    return bool(re.search(r"(^|/)part-([mr]-)?\d{5}[^/]*$", file.name))
+    return bool(PART.match(file.name, file.name.rfind("/") + 1))
 
 
 def is_formula(cells: Any) -> Any:

@@ -19,6 +19,8 @@ class Split(NamedTuple):
 
     @classmethod
     def load(cls, record: Sequence[Any]) -> "Split":
+        if isinstance(record, Split):
+            return record
         number, pieces = record
         return cls(number, list(map(Piece.load, pieces)))
 

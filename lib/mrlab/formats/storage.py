@@ -1,5 +1,6 @@
 """One face for the local disk and HDFS. A location is a local path or an `hdfs://` URL."""
 
+import io
 import os
 import shutil
 import stat
@@ -70,7 +71,7 @@ class Disk:
         return [entry for path in paths if (entry := self.stat(path))]
 
     def open(self, location: str) -> BinaryIO:
-        return open(location, "rb")  # noqa: PTH123
+        return open(location, "rb", io.DEFAULT_BUFFER_SIZE)  # noqa: PTH123 (a given size saves a system call)
 
     def create(self, location: str) -> AbstractContextManager[BinaryIO]:
         return whole_file(location)

@@ -8,7 +8,6 @@ import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
 
 from mrlab.errors import MrlabError, at
@@ -34,12 +33,15 @@ UNPACKERS: dict[str, Callable[[BinaryIO], Any]] = {
 
 
 class Window(io.RawIOBase):
-    """The part of a stream that is one input file."""
+    """The part of a stream that is one input file. `with` closes the stream."""
 
     def __init__(self, stream: BinaryIO, file: InputFile) -> None:
         self.stream, self.file, self.position = stream, file, 0
         if file.offset:
             self.seek(0)
+
+    def __exit__(self, *_: object) -> None:
+        self.stream.close()
 
     def readable(self) -> bool:
         return True
@@ -72,15 +74,13 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
         raise at(name, None, f"it unpacks to over {MOST_EXPANSION} times its size; if that is right, unpack it first")
 
 
-@contextmanager
-def open_stored(file: InputFile) -> Iterator[BinaryIO]:
+def open_stored(file: InputFile) -> BinaryIO:
     """A seekable reader of the file's bytes as they are stored."""
     try:
         stream = filesystem(file.location).open(file.location)
     except OSError as error:
         raise at(file.name, None, f"cannot be read ({error.strerror}); check that it is there and readable") from error
-    with stream:
-        yield cast(BinaryIO, Window(stream, file))
+    return cast("BinaryIO", Window(stream, file))
 
 
 def is_compressed(file: InputFile) -> bool:
@@ -96,8 +96,10 @@ def read_chunks(file: InputFile, size: int, start: int = 0, end: int | None = No
             stream.seek(start)
         first = stream.read(min(max(size, MAGIC_SIZE), end - start))
         if start or not (magic := MAGIC.match(first)):
-            yield from filter(None, [first])
-            yield from (stream.read(min(size, end - position)) for position in range(start + len(first), end, size))
+            if first:
+                yield first
+            for position in range(start + len(first), end, size):
+                yield stream.read(min(size, end - position))
             return
         yield from _unpacked(file, stream, str(magic.lastgroup), size)
 

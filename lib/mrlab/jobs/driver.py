@@ -108,7 +108,9 @@ class Driver:
         """Planned where the files are, so that a mistake shows before anything is uploaded."""
         size = self.context.split_size(sum(content_size(piece.file) + OPENING_COST for piece in pieces), expansion)
         splits = plan_splits(pieces, size, divisible)
-        staged = dict(zip(self.found.files, self.context.stage(self.found.files), strict=True))
+        if (copies := self.context.stage(self.found.files)) == self.found.files:
+            return splits
+        staged = dict(zip(self.found.files, copies, strict=True))
         return [Split(number, [p._replace(file=staged[p.file]) for p in pieces]) for number, pieces in splits]
 
     def text_splits(self, needs_ids: bool) -> list[Split]:

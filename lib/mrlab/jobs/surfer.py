@@ -138,10 +138,10 @@ def _settle(owed: Array | None, links: Block, nodes: Block, plan: Any, options: 
     columns = [links[name] for name in ("starts", "targets", "weights", "shares", "leaks")]
     left = balanced_at = ranks.total_size(owed)
     cost = int(links["starts"][len(links["shares"])]) + ranks.NODE_COST * len(owed)
-    for number in range(plan.sweeps):
+    for turn in range(plan.sweeps):
         if left <= max(options.tolerance * (lent or 1) / 8 / plan.partitions, LEFT_OVER * leaked):
             break
-        leaked += ranks.sweep(owed, step, BAR * left / cost, number % 2 == 0, *columns)
+        leaked += ranks.sweep(owed, step, BAR * left / cost, turn % 2 == 0, *columns)
         left = ranks.total_size(owed)
         # Balancing may double what is left, so it waits until that has shrunk by more.
         if plan.partitions == 1 and left < 0.4 * balanced_at and (surplus := owed.sum()) < lent / 2:

@@ -5,7 +5,7 @@ import polars as pl
 
 from mrlab.errors import MrlabError
 from mrlab.formats.blocks import Block
-from mrlab.formats.labels import Labels, Lists
+from mrlab.formats.labels import Labels, Lists, pick
 from mrlab.kernels.arrays import group_rows
 from mrlab.kernels.compile import Array
 from mrlab.options import TfIdfOptions
@@ -44,18 +44,18 @@ def inverted_index(documents: Block, options: TfIdfOptions) -> Block:
     terms, counts = documents["terms"].flat(), documents["counts"]
     order, starts = group_rows(terms.codes, len(terms.names))
     rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts.lengths)
-    postings = Block(document=Labels(rows, documents["document"].text()), tf=counts.flat())
+    postings = {"document": Labels(rows, documents["document"].text()), "tf": counts.flat()}
     if options.tf == "relative":
-        postings = postings.plus(length=np.bincount(rows, counts.flat())[rows])
+        postings["length"] = np.bincount(rows, counts.flat())[rows]
     df = np.diff(starts).astype(np.int32)
-    lists = {name: Lists.of(df, column) for name, column in postings.take(order).columns.items()}
+    lists = {name: Lists.of(df, pick(column, order)) for name, column in postings.items()}
     return Block(term=terms.distinct(), **lists).take(np.flatnonzero(df).astype(np.int32))
 
 
 def scored(index: Block, df: Array, documents: int, options: TfIdfOptions) -> Block:
     """A row per posting of an inverted index, given each term's `df` among all documents."""
     terms = Labels.each(index["term"].text()).repeat(index["tf"].lengths)
-    postings = Block(**{name: column.flat() for name, column in index.columns.items() if name != "term"})
+    postings = Block(**{name: index[name].flat() for name in index.columns if name != "term"})
     tfidf = tf_weight(postings, options.tf) * terms.spread(idf_weight(df, documents, options.idf))
     rows = Block(
         document=postings["document"], term=terms, tf=postings["tf"], df=terms.spread(df.astype(np.int32)), tfidf=tfidf

@@ -44,12 +44,12 @@ class Work(NamedTuple):
 
 
 @inline
-def _is_worse(score: float, entry: int, other_score: float, other_entry: int) -> bool:
+def _is_worse(score: float, entry: Whole, other_score: float, other_entry: Whole) -> bool:
     return (score < other_score) | ((score == other_score) & (entry > other_entry))
 
 
 @inline
-def _replace_worst(scores: Array, entries: Array, size: int, score: float, entry: int) -> None:
+def _replace_worst(scores: Array, entries: Array, size: int, score: float, entry: Whole) -> None:
     place = uint64(0)
     while place + place + uint64(1) < uint64(size):
         left = place + place + uint64(1)

@@ -1,5 +1,6 @@
 """What a job's driver sees of a runner."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -55,8 +56,9 @@ def working_memory(options: RunOptions) -> int:
 
 
 def prepare_process(options: RunOptions) -> None:
-    """For a process that will run one job, before it imports polars. A tight budget has no room for freed memory."""
-    if options.runner == "local" and budget(options) < TIGHT_BUDGET:
+    """For a process that will run one job, before it imports NumPy and polars."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no job needs its threads, which spin when they start
+    if options.runner == "local" and budget(options) < TIGHT_BUDGET:  # that has no room for freed memory
         machine.keep_no_freed_memory()
 
 

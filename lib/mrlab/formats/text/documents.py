@@ -3,7 +3,9 @@
 import csv
 import io
 import json
+import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +27,8 @@ from mrlab.kernels.words import split_ids
 from mrlab.options import TextOptions
 
 SMALLEST_LIMIT, LARGEST_LIMIT = 2**23, 2**29
+SMALL_FILE = 2**15
+_small_files = threading.Lock()  # two threads that read them would spend their time on handing over the GIL
 Row = tuple[int, str, bytes]  # its line within the piece, its name and its text
 
 
@@ -62,7 +66,7 @@ class DocumentReader:
         room = task_memory // memory_per_byte(options)
         self.largest = min(max(room, SMALLEST_LIMIT), LARGEST_LIMIT)  # of a line, or a document that is held whole
         self.batch_size = min(max(room // 4, 2**17), CHUNK)
-        self._streams = not (needs_ids or options.strip_gutenberg)
+        self._file_layout = TextLayout("file" if needs_ids or options.strip_gutenberg else "stream")
         self._waiting: list[Row] = []
         self._waiting_size, self._continues = 0, False
 
@@ -70,11 +74,11 @@ class DocumentReader:
         """The piece with its layout, which follows from the file's head alone."""
         if piece.layout is not None:
             return piece._replace(layout=TextLayout(*piece.layout))
-        layout = TextLayout("file")
         if is_by_rows(piece.file, self.options, self.reading.is_single):
             piece = with_layout(piece, self.options, self.needs_ids)
-            layout = piece.layout
-        return piece._replace(layout=TextLayout("stream") if layout.form == "file" and self._streams else layout)
+            if piece.layout.form != "file":
+                return piece
+        return Piece(*piece[:-1], self._file_layout)
 
     def divisible(self, piece: Piece) -> Piece | None:
         piece = self.planned(piece)
@@ -87,6 +91,16 @@ class DocumentReader:
         return None if is_whole else has_line_ranges(piece)
 
     def read(self, pieces: Sequence[Piece]) -> Iterator[Documents]:
+        are_small = sum(piece.file.size for piece in pieces) < SMALL_FILE * (len(pieces) - 1)
+        batches = self._read(pieces)
+        while True:
+            with _small_files if are_small else nullcontext():
+                batch = next(batches, None)
+            if batch is None:
+                return
+            yield batch
+
+    def _read(self, pieces: Sequence[Piece]) -> Iterator[Documents]:
         for piece in pieces:
             with self.reading.leaving_out_binary(piece):
                 piece = self.planned(piece)
@@ -202,13 +216,15 @@ def _batches(rows: Iterable[Row], most: int) -> Iterator[Documents]:
 
 
 def _csv_rows(lines: Lines, layout: TextLayout) -> Iterator[Row]:
-    name, width = lines.piece.file.name, len(layout.columns)
+    """Joined files repeat their header."""
+    name, header, width = lines.piece.file.name, list(layout.columns), len(layout.columns)
     each_line = (line for chunk in lines for line in io.StringIO(chunk.decode(), "\n"))
     reader = cells.read_cells(each_line, layout.separator, layout.quotes)
     start = 0
     try:
         for number, row in enumerate(reader):
-            if number >= layout.skip and any(map(str.strip, row)):
+            is_header = layout.skip and [cell.strip("\ufeff ") for cell in row] == header
+            if number >= layout.skip and any(map(str.strip, row)) and not is_header:
                 if any(map(str.strip, row[width:])):
                     problem = f"{len(row)} cells for {width} columns; quote text that holds a {layout.separator!r}"
                     raise at(name, start + 1, problem)

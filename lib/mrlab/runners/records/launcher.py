@@ -17,9 +17,9 @@ from mrjob.job import MRJob
 from mrjob.step import MRStep
 
 from mrlab.formats.splits import Split
+from mrlab.machine import calm_collector
 from mrlab.runners.records.protocols import as_lines, cut
 from mrlab.runners.records.task import Task
-from mrlab.runners.records.workers import calm_collector
 
 BUNDLE, ASSIGNMENT, SIDE_FILES, MODULES = "mrlab-job.zip", "assignment", "files", "modules"
 HEARTBEAT_SECONDS = 60

@@ -1,6 +1,5 @@
 """Worker processes. They start afresh, never import the user's main script, and end when their driver does."""
 
-import gc
 import os
 import pickle
 import signal
@@ -15,6 +14,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from mrlab.errors import TaskError
+from mrlab.machine import calm_collector
 from mrlab.runners.records.faults import blame
 
 START = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {0}; {0}.serve()"
@@ -85,12 +85,6 @@ def _send(pipe: IO[bytes] | None, message: Any) -> None:
     assert pipe
     pickle.dump(message, pipe)
     pipe.flush()
-
-
-def calm_collector() -> None:
-    """Tasks hold millions of small lists and tuples, which the default thresholds would scan again and again."""
-    gc.freeze()
-    gc.set_threshold(500_000, 50, 100)
 
 
 def serve() -> None:
