@@ -44,12 +44,12 @@ class Work(NamedTuple):
 
 
 @inline
-def _is_worse(score: float, entry: Whole, other_score: float, other_entry: Whole) -> bool:
+def _is_worse(score: float, entry: int, other_score: float, other_entry: int) -> bool:
     return (score < other_score) | ((score == other_score) & (entry > other_entry))
 
 
 @inline
-def _replace_worst(scores: Array, entries: Array, size: int, score: float, entry: Whole) -> None:
+def _replace_worst(scores: Array, entries: Array, size: int, score: float, entry: int) -> None:
     place = uint64(0)
     while place + place + uint64(1) < uint64(size):
         left = place + place + uint64(1)
@@ -109,7 +109,7 @@ def _score(place: Whole, degree: int, hub: int, scoring: Scoring, work: Work) ->
 
 @inline
 def _offer(place: Whole, degree: int, hub: int, scoring: Scoring, work: Work) -> bool:
-    score, entry = _score(place, degree, hub, scoring, work), int64(work.met[place]) << 32 | int64(place)
+    score, entry = _score(place, degree, hub, scoring, work), int(int64(work.met[place]) << 32 | int64(place))
     rounded = score * ROUNDER - (score * ROUNDER - score)
     if not _is_worse(work.scores[0], work.entries[0], rounded, entry):
         return False
