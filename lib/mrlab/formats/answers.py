@@ -40,6 +40,12 @@ def has_odd_names(rows: Block) -> bool:
     return any(column.str.contains(rf"{cells.FORMULA}|{LINE_BREAKING}|,").any() for column in names)
 
 
+def _write_rows(file: BinaryIO, rows: pl.DataFrame, separator: str, **form: Any) -> None:
+    """By way of a buffer, so that a full disk or a closed pipe raises Python's own error."""
+    rows.write_csv(text := io.BytesIO(), include_header=False, separator=separator, **form)
+    file.write(text.getbuffer())
+
+
 @dataclass(frozen=True)
 class Answer:
     layout: Layout
@@ -95,16 +101,16 @@ class Answer:
                     problem = f"the .txt layout cannot hold the {name} {excerpt(found[0])}"
                     raise MrlabError(f"{problem}; write a .csv, .tsv or .parquet file with -o")
         for frame in self._merged(with_lists=True):
-            file.write(frame.select(self.layout.line.str.join("").cast(pl.Binary)).item())
+            _write_rows(
+                file, frame.select(self.layout.fields), "\t", line_terminator=self.layout.line_end, quote_style="never"
+            )
 
     def _write_cells(self, file: BinaryIO, separator: str, raw: bool) -> int:
         odd, escaped = [] if raw else self._odd_columns, 0
         file.write(f"{separator.join(self.layout.columns)}\n".encode())
         for frame in self.batches():
             escaped += sum(int(cells.is_formula(frame[name]).sum()) for name in odd)
-            frame = frame.with_columns(cells.escaped(pl.col(name)) for name in odd)
-            frame.write_csv(text := io.BytesIO(), include_header=False, separator=separator)
-            file.write(text.getbuffer())
+            _write_rows(file, frame.with_columns(cells.escaped(pl.col(name)) for name in odd), separator)
         return escaped
 
     def _write_parquet(self, file: BinaryIO) -> None:

@@ -24,9 +24,10 @@ class Layout:
 
     columns: Mapping[str, Any]  # with their types
     order: tuple[str, ...]  # a minus sign before a number's name makes it fall
-    line: pl.Expr  # a row's text, with whatever follows it
+    fields: tuple[pl.Expr | str, ...]  # of a row's text, with tabs between them
     barred: Mapping[str, str] = field(default_factory=dict)  # what else than tabs and line ends `.txt` cannot hold
     is_row: pl.Expr | None = None  # false for rows that only the `.txt` layout has
+    line_end: str = "\n"  # after a row's text
 
 
 def in_batches(rows: Block, runs: int, memory: int) -> Iterator[Block]:
@@ -34,8 +35,8 @@ def in_batches(rows: Block, runs: int, memory: int) -> Iterator[Block]:
     size = max(min(WINDOW, memory // 600) // runs, SMALLEST_BATCH)
     cost = sum((column.lengths for column in rows.columns.values() if isinstance(column, Lists)), np.zeros(1, int))
     cuts = np.arange(0, len(rows), size)
-    if cost.sum() > 4 * size:  # long lists make for fewer rows
-        cuts = np.union1d(cuts, np.searchsorted(cost.cumsum(), np.arange(0, cost.sum(), 4 * size)))
+    if cost.sum() > size:  # long lists make for fewer rows
+        cuts = np.union1d(cuts, np.searchsorted(cost.cumsum(), np.arange(0, cost.sum(), size)))
     for start, end in zip(cuts, [*cuts[1:], len(rows)], strict=False):
         yield rows.take(slice(start, end)).trimmed()
 

@@ -8,27 +8,23 @@ from polars import Float64, Int64, String, col
 from mrlab.formats.runs import ID, Layout
 
 
-def _tabbed(*columns: str) -> pl.Expr:
-    return pl.concat_str(columns, separator="\t") + "\n"
-
-
 def _wordcount(_: Any) -> Layout:
-    return Layout({"word": String, "count": Int64}, ("-count", "word"), _tabbed("word", "count"))
+    return Layout({"word": String, "count": Int64}, ("-count", "word"), ("word", "count"))
 
 
 def _tfidf(_: Any) -> Layout:
     columns = {"document": ID, "term": String, "tf": Int64, "df": Int64, "tfidf": Float64}
-    return Layout(columns, ("term", "document"), _tabbed(*columns))
+    return Layout(columns, ("term", "document"), tuple(columns))
 
 
 def _jaccard(options: Any) -> Layout:
     if options.groups:
-        return Layout({"document": ID, "group": ID}, ("key",), _tabbed("document", "group"))
+        return Layout({"document": ID, "group": ID}, ("key",), ("document", "group"))
     # In whole numbers, so that halves round up: as floats, some lie just below.
     union = (col("shared") / col("similarity")).round().cast(Int64)
     hundredths = (200 * col("shared").cast(Int64) + union) // (2 * union)
-    figures = pl.Series([f"\tSimilarity: {number // 100}.{number % 100:02}\n" for number in range(101)])
-    line = pl.concat_str("a", pl.lit(", "), "b", pl.lit(figures).gather(hundredths))
+    figures = pl.Series([f"Similarity: {number // 100}.{number % 100:02}" for number in range(101)])
+    line = pl.concat_str("a", "b", separator=", "), pl.lit(figures).gather(hundredths)
     return Layout({"a": ID, "b": ID, "shared": Int64, "similarity": Float64}, ("key",), line, {"a": ", ", "b": ", "})
 
 
@@ -43,12 +39,12 @@ def _friends(options: Any) -> Layout:
         ignore_nulls=True,
     )
     columns |= {"score": Float64} if options.score else {}
-    return Layout(columns, ("user", "position"), line, {"recommended": ","}, is_row)
+    return Layout(columns, ("user", "position"), (line,), {"recommended": ","}, is_row, line_end="")
 
 
 def _pagerank(_: Any) -> Layout:
     columns = {"node": ID, "rank": Float64, "in_degree": Int64, "out_degree": Int64}
-    return Layout(columns, ("-rank", "node"), _tabbed("node", "rank", "listed"), {"node": ","})
+    return Layout(columns, ("-rank", "node"), ("node", "rank", "listed"), {"node": ","})
 
 
 def layout_of(job: str, options: Any) -> Layout:
