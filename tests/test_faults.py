@@ -11,7 +11,8 @@ import pytest
 
 import mrlab
 from commands import capped, many_documents, posix, refusal, started
-from mrlab.formats.storage import DISK, whole_folder
+from mrlab.formats.folders import whole_folder
+from mrlab.formats.storage import DISK
 
 PR_CAPBSET_DROP, CAP_DAC_OVERRIDE = 24, 1
 
@@ -106,10 +107,10 @@ def test_a_folder_survives_a_kill_while_it_is_replaced(here, renames):
     save(lambda: b"earlier")
     killed = f"""if True:
         import os
-        from mrlab.formats import storage
+        from mrlab.formats import folders, storage
         left = iter([storage.DISK.rename] * {renames})
         storage.DISK.rename = lambda *names: next(left, lambda *_: os._exit(9))(*names)
-        with storage.whole_folder("out"):
+        with folders.whole_folder("out"):
             pass"""
     assert capped("-c", killed, command=[sys.executable]).status == 9
     with pytest.raises(ZeroDivisionError):

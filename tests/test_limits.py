@@ -77,6 +77,11 @@ def test_a_sheet_of_too_many_cells_is_refused(here):
     book.active["XFD1048576"] = "stray"
     book.save("stray.xlsx")
     assert "stray.xlsx: a sheet spans over 200,000,000 cells" in refusal("wordcount", "stray.xlsx", memory=400e6)
+    book.create_sheet("good").append(["text"])
+    book["good"].append(["milk"])
+    book.save("two.xlsx")
+    assert "spans over" in refusal("wordcount", "two.xlsx", "--sheet", book.active.title, memory=400e6)
+    assert mrlab.wordcount("two.xlsx", sheet="good").table["word"].tolist() == ["milk"]
 
 
 @pytest.mark.parametrize("job", ["pagerank", "friends"])
@@ -134,3 +139,14 @@ def test_friends_max_pairs_counts_only_the_pairs_that_would_be_listed(top_k):
     assert list(found.itertuples(index=False, name=None)) == expected
     with pytest.raises(MrlabError, match="raise --max-pairs"):
         mrlab.friends(edges, top_k=top_k, max_pairs=len(expected) // 2)
+
+
+@pytest.mark.parametrize("partitions", [1, 8, 16])
+def test_an_answer_within_max_pairs_is_given_at_any_number_of_partitions(partitions):
+    star, pairs = [(0, n) for n in range(1, 11)], [(n, n + 1) for n in range(100, 140, 2)]
+    assert len(mrlab.friends(star + pairs, max_pairs=150, partitions=partitions)) == 90
+
+
+def test_workers_yield_to_the_budget():
+    budgets = {"1MB": 1, "400MB": 1, "500MB": 2, "2GB": 8}
+    assert {m: mrlab.wordcount({1: "tea"}, workers=8, memory=m).summary["workers"] for m in budgets} == budgets

@@ -40,7 +40,7 @@ def saved_input(job, seed, folder):
 def random_settings(seed):
     rng = random.Random(seed)
     settings = {
-        "workers": rng.randint(1, 4),
+        "cluster_size": rng.randint(1, 4),
         "partitions": rng.randint(2, 7),
         "split_size": rng.choice([90, 400, 2000]),
     }

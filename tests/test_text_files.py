@@ -255,6 +255,8 @@ def test_short_texts_are_read_right_or_asked_about(tmp_path, text, encoding):
 def test_joined_tables_repeat_their_header(tmp_path):
     (tmp_path / "a.csv").write_text("id,text\na,tea milk\n\ufeffid,text\nb,tea\n", encoding="utf-8-sig")
     assert rows(mrlab.wordcount(tmp_path / "a.csv")) == [("tea", 2), ("milk", 1)]
+    (tmp_path / "b.csv").write_text("text\ntea\ntext\n")
+    assert rows(mrlab.wordcount(tmp_path / "b.csv")) == [("tea", 1), ("text", 1)]
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252", "cp1251"])

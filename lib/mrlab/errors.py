@@ -34,3 +34,8 @@ def unknown(what: str, name: object, known: Iterable[str]) -> MrlabError:
 def excerpt(text: str, length: int = 40) -> str:
     """Users' text as it may stand in a one-line message."""
     return repr(text if len(text) <= length else text[:length] + "…")
+
+
+def too_many_pairs(subject: str, pairs: float, options: str, limit: int) -> MrlabError:
+    remedy = f"ask for fewer with {options}, or raise --max-pairs from {limit:,}"
+    return MrlabError(f"{subject} would give about {pairs:,.0f} pairs; {remedy}")

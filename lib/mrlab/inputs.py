@@ -15,7 +15,7 @@ from mrlab.formats.streams import suffix
 from mrlab.formats.text.documents import DocumentReader
 from mrlab.locate import resolve
 from mrlab.options import JOB_OPTIONS, JobOptions, PageRankOptions, RunOptions, TextOptions
-from mrlab.runners.context import working_memory
+from mrlab.runners.memory import working_memory
 
 Declared = TypeVar("Declared", bound=RunOptions)
 

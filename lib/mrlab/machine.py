@@ -4,6 +4,7 @@ import ctypes
 import gc
 import math
 import os
+import re
 import sys
 import tempfile
 from contextlib import suppress
@@ -44,7 +45,8 @@ def peak_resident() -> int:
     if sys.platform == "win32":
         return psutil.Process().memory_info().peak_wset
     if sys.platform == "linux":  # where getrusage would count the parent's too
-        return int(Path("/proc/self/status").read_bytes().partition(b"VmHWM:")[2].split()[0]) * 1024
+        kilobytes = re.search(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())
+        return int(kilobytes[1]) * 1024 if kilobytes else resident()  # some sandboxes keep no peak
     import resource
 
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -7,7 +7,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from mrlab.errors import MrlabError
-from mrlab.formats.storage import InputFile, check_replaceable, filesystem, is_hdfs
+from mrlab.formats.folders import check_replaceable
+from mrlab.formats.storage import InputFile, filesystem, is_hdfs
 
 
 def _real(location: str) -> str:

@@ -13,7 +13,8 @@ import polars as pl
 
 from mrlab.errors import MrlabError
 from mrlab.formats.answers import Answer, format_of, part_name
-from mrlab.formats.storage import filesystem, is_hdfs, whole_folder
+from mrlab.formats.folders import whole_folder
+from mrlab.formats.storage import filesystem, is_hdfs
 from mrlab.options import JobOptions
 from mrlab.outputs import OutputGuard
 from mrlab.runners.context import StepCost

@@ -11,7 +11,7 @@ import mrlab
 from mrlab import values
 from mrlab.machine import calm_collector
 from mrlab.options import JOB_OPTIONS, Options, RunOptions, dashed
-from mrlab.runners.context import prepare_process
+from mrlab.runners.memory import prepare_process
 
 PURPOSES = {
     "wordcount": "count each word",

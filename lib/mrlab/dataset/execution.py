@@ -11,7 +11,8 @@ from mrlab.dataset.operations import Pair
 from mrlab.dataset.plan import Stage, Stored, new_origin
 from mrlab.dataset.saving import Destination, check_free
 from mrlab.dataset.sources import InMemory, Source, read_block
-from mrlab.formats.storage import DISK, InputFile, is_hdfs, whole_folder
+from mrlab.formats.folders import whole_folder
+from mrlab.formats.storage import DISK, InputFile, is_hdfs
 from mrlab.options import RunOptions
 from mrlab.runners.context import StepCost
 from mrlab.runners.records.runner import fetched, open_runner, part_bytes, part_lines

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from mrlab.dataset import blocks
 from mrlab.dataset.operations import Pair
 from mrlab.errors import MrlabError, at
+from mrlab.formats.folders import check_replaceable
 from mrlab.formats.sequencefile import choose_writable, writable_names, write_pairs
-from mrlab.formats.storage import InputFile, base_name, check_replaceable, filesystem
+from mrlab.formats.storage import InputFile, base_name, filesystem
 from mrlab.formats.streams import open_stored
 from mrlab.runners.records.runner import parts_in
 from mrlab.runners.records.text import Count

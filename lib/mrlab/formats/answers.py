@@ -90,7 +90,7 @@ class Answer:
 
     @property
     def _odd_columns(self) -> list[str]:
-        is_odd = any(run["is_odd"] for run in self.runs)
+        is_odd = any(run["has_odd_names"] for run in self.runs)
         return [name for name, dtype in self.schema.items() if is_odd and dtype == pl.String]
 
     def _write_text(self, file: BinaryIO) -> None:

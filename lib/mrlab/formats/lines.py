@@ -63,7 +63,7 @@ def can_split(encoding: str) -> bool:
     return not encoding.startswith(("iso2022", "hz", "utf-7")) and "a\r\n".encode(encoding).endswith(b"a\r\n")
 
 
-def _line_start(stream: BinaryIO, file: InputFile, position: int, limit: int) -> int:
+def _line_start(stream: BinaryIO, position: int, limit: int) -> int:
     """Where the first line starts at or after a position; `limit` if that is none before it."""
     while 0 < position < limit:
         stream.seek(position - 1)
@@ -78,8 +78,8 @@ def _bounds(piece: Piece) -> tuple[int, int]:
     if (piece.start, piece.end) == (0, piece.file.size):
         return piece.start, piece.end
     with open_stored(piece.file) as stream:
-        start = _line_start(stream, piece.file, piece.start, piece.end)
-        return start, start if start == piece.end else _line_start(stream, piece.file, piece.end, piece.file.size)
+        start = _line_start(stream, piece.start, piece.end)
+        return start, start if start == piece.end else _line_start(stream, piece.end, piece.file.size)
 
 
 def _unix_ends(text: bytes) -> bytes:

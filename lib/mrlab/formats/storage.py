@@ -4,15 +4,12 @@ import io
 import os
 import shutil
 import stat
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Protocol
 
 from mrlab.errors import MrlabError
-from mrlab.scratch import EARLIER, is_abandoned, own_prefix, whole_file, writing
-
-MARKER = "_MRLAB"  # in every folder that mrlab wrote; Hadoop skips names that start with an underscore
+from mrlab.scratch import whole_file, writing
 
 
 class InputFile(NamedTuple):
@@ -102,54 +99,3 @@ def filesystem(location: str) -> FileSystem:
 
 def base_name(location: str) -> str:
     return location.replace(os.sep, "/").rstrip("/").rpartition("/")[2]
-
-
-def check_replaceable(folder: str) -> None:
-    """Refuse a location that holds anything but an empty folder or one that mrlab wrote."""
-    files = filesystem(folder)
-    found = files.stat(folder)
-    if found and (not found.is_folder or (files.entries(folder) and not files.stat(f"{folder}/{MARKER}"))):
-        raise MrlabError(f"{folder}: it exists and mrlab did not write it; choose another name, or remove it")
-
-
-def _clear_leftovers(parent: str, name: str) -> None:
-    """Remove what killed runs left in a folder, and put `name` back if one of them had only just moved it aside."""
-    files = filesystem(parent)
-    for entry in files.entries(parent) if files.stat(parent) else ():
-        if not is_abandoned(left := base_name(entry.location)):
-            continue
-        is_ours = left.partition("_")[2] == name + EARLIER
-        if is_ours and not files.stat(parent + name):
-            files.rename(entry.location, parent + name)
-        elif is_ours or not left.endswith(EARLIER):
-            with suppress(OSError, MrlabError):  # another run may be at it too
-                files.remove(entry.location)
-
-
-@contextmanager
-def whole_folder(location: str) -> Iterator[str]:
-    """Give a hidden folder to fill, which takes the name `location` when it is complete."""
-    location = location.rstrip("/")
-    files, name = filesystem(location), base_name(location)
-    parent = location.removesuffix(name) or "./"
-    _clear_leftovers(parent, name)
-    check_replaceable(location)
-    partial = f"{parent}.{own_prefix()}{os.urandom(6).hex()}"
-    earlier = f"{partial}_{name}{EARLIER}"
-    try:
-        yield partial
-        for mark in (MARKER, "_SUCCESS"):
-            with files.create(f"{partial}/{mark}"):
-                pass
-        check_replaceable(location)
-        if files.stat(location):
-            files.rename(location, earlier)
-        try:
-            files.rename(partial, location)
-        except BaseException:
-            if files.stat(earlier) and not files.stat(location):
-                files.rename(earlier, location)
-            raise
-        files.remove(earlier)
-    finally:
-        files.remove(partial)

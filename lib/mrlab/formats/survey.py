@@ -1,6 +1,6 @@
 """Estimates from the start of an input what tasks will have to hold of all of it.
 
-Mistakes in the input are passed over here: the task that meets one reports it.
+Mistakes in its lines are passed over here: the task that meets one reports it.
 """
 
 import string

@@ -11,7 +11,7 @@ LINE_FEED, SPACE = 10, 32
 
 
 def padded(data: bytes | Array) -> Array:
-    """A copy that kernels may read eight bytes at a time."""
+    """A copy that kernels may read a little past its end."""
     copy = np.empty(len(data) + interning.PADDING, np.uint8)
     copy[: len(data)] = np.frombuffer(data, np.uint8)
     return copy
@@ -32,7 +32,7 @@ def grown(values: Array, size: int) -> Array:
 
 
 class Vocabulary:
-    """Codes run from 0 in order of first sight. What takes or gives Python's strings is for those without an LF."""
+    """Codes run from 0 in order of first sight. Only `code_spans` and `code_texts` take strings with an LF."""
 
     def __init__(self) -> None:
         self._count = 0
@@ -89,12 +89,12 @@ class Vocabulary:
 
     def lines(self, codes: Array) -> str:
         """These strings with an LF between them."""
-        joined, bounds = interning.join_spans(self._text, self._bounds[codes], self._bounds[codes + 1] - 1, LINE_FEED)
+        joined, bounds = self.joined(codes, LINE_FEED)
         return str(joined[: bounds[-1]][:-1].data, "utf-8")
 
-    def sentence(self, codes: Array) -> tuple[Array, Array]:
-        """These strings with a space after each, and where each starts."""
-        joined, bounds = interning.join_spans(self._text, self._bounds[codes], self._bounds[codes + 1] - 1, SPACE)
+    def joined(self, codes: Array, gap: int = SPACE) -> tuple[Array, Array]:
+        """These strings with a byte after each, and where each starts."""
+        joined, bounds = interning.join_spans(self._text, self._bounds[codes], self._bounds[codes + 1] - 1, gap)
         return joined, bounds.astype(np.int32)
 
 

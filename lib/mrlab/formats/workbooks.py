@@ -45,14 +45,26 @@ def _is_too_large(sheet: IO[bytes]) -> bool:
     return rows * columns > MOST_CELLS
 
 
-def _check_size(file: InputFile) -> None:
+def _members(archive: zipfile.ZipFile, sheet: str | None) -> list[str]:
+    """Those that hold the sheets that will be loaded."""
+    members = fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml")
+    if sheet is None or not members:
+        return members
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    ids = [value for one in sheets if one.get("name") == sheet for key, value in one.items() if key.endswith("}id")]
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Target", "").rpartition("/")[2] for link in links if link.get("Id") in ids}
+    return [member for member in members if member.rpartition("/")[2] in targets]
+
+
+def _check_size(file: InputFile, sheet: str | None) -> None:
     """Damage is left for the reader to report."""
-    damage = zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ElementTree.ParseError
+    damage = zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, OSError, ElementTree.ParseError
     with open_stored(file) as stream, suppress(*damage), zipfile.ZipFile(stream) as archive:
         check_expansion(file.name, file.size, sum(member.file_size for member in archive.infolist()))
-        for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
-            with archive.open(name) as sheet:
-                if _is_too_large(sheet):
+        for member in _members(archive, sheet):
+            with archive.open(member) as content:
+                if _is_too_large(content):
                     problem = f"a sheet spans over {MOST_CELLS:,} cells"
                     raise at(file.name, None, f"{problem}; delete stray cells far from the table, or save it as CSV")
 
@@ -60,7 +72,7 @@ def _check_size(file: InputFile) -> None:
 def save_as_csv(file: InputFile, sheet: str | None, path: Path) -> None:
     import fastexcel
 
-    _check_size(file)
+    _check_size(file, sheet)
     try:
         book = fastexcel.read_excel(b"".join(read_chunks(file, CHUNK)))
         if sheet is not None and sheet not in book.sheet_names:

@@ -18,6 +18,7 @@ from mrlab.formats.text.documents import DocumentReader
 from mrlab.runners.blockjob import BlockJob
 
 MOST_BUFFERED = 2**22  # rows
+BYTES_PER_ROW = 160  # while rows are sorted
 Output = Iterator[tuple[None, dict[str, Any]]]
 
 
@@ -27,20 +28,23 @@ class SplitJob(BlockJob):
     def note(self, split: Split, reading: Reading) -> None:
         self.store.put(f"reading/{split.number:07}", [Block("", reading.to_json())])
 
-    def write_run(self, partition: int, block: Block, /, **facts: Any) -> tuple[None, dict[str, Any]]:
-        """Leave sorted rows as a side file. The job's output record names it, with totals for the summary."""
+    def write_run(self, partition: int, block: Block, /, hidden: int = 0, **facts: Any) -> tuple[None, dict[str, Any]]:
+        """Leave sorted rows as a side file. The job's output record names it, with totals for the summary.
+
+        `hidden` rows are not in the table.
+        """
         self._runs += 1
         name = f"runs/{partition}-{self._runs}"
         batches = in_batches(block, self.plan.partitions * self._runs, self.plan.task_memory)
         self.store.put(name, batches, is_read_once=True)
-        return None, {"run": name, "rows": len(block), "is_odd": has_odd_names(block)} | facts
+        return None, {"run": name, "rows": len(block) - hidden, "has_odd_names": has_odd_names(block)} | facts
 
     def buffered(self, blocks: Iterable[Block]) -> Iterator[Iterator[Block]]:
         """As many blocks at a time as a task can sort."""
         held, rows = [], 0
         for block in blocks:
             held.append(block)
-            if (rows := rows + len(block)) >= min(self.plan.task_memory // 160, MOST_BUFFERED):
+            if (rows := rows + len(block)) >= min(self.plan.task_memory // BYTES_PER_ROW, MOST_BUFFERED):
                 yield drain(held)
                 held, rows = [], 0
         if rows:

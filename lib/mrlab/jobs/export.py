@@ -5,8 +5,9 @@ from typing import Any
 from mrjob.step import MRStep
 
 from mrlab.formats.answers import Answer, format_of, part_name
+from mrlab.formats.folders import whole_folder
 from mrlab.formats.labels import IdKind
-from mrlab.formats.storage import filesystem, whole_folder
+from mrlab.formats.storage import filesystem
 from mrlab.jobs.base import Output
 from mrlab.jobs.layouts import layout_of
 from mrlab.runners.blockjob import BlockJob

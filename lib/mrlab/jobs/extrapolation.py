@@ -23,7 +23,7 @@ def power_iterations(damping: float, tolerance: float) -> int:
 
 class Rounds:
     def __init__(self, options: PageRankOptions, nodes: int) -> None:
-        self.options, self._memory = options, min(max(MIXED_BYTES // (16 * nodes), 4), 8)
+        self.options, self._most_mixed = options, min(max(MIXED_BYTES // (16 * nodes), 4), 8)
         self.changes: list[float] = []
         self.is_done = False
         enough = power_iterations(options.damping, options.tolerance) + 4
@@ -39,7 +39,7 @@ class Rounds:
         # The last round is always a plain one: it measures the change afresh, and equal nodes get equal ranks.
         self._is_last = round == self.limit or (not options.iterations and change * options.damping < options.tolerance)
         is_plain = self._is_plain or self._is_last or self._is_behind(round)
-        plan = {"round": round, "mixed": mixed, "factors": factors, "kept": [] if self._is_plain else self._kept}
+        plan = {"round": round, "mixed": mixed, "factors": factors, "stored": [] if self._is_plain else self._kept}
         return plan | {
             "is_plain": is_plain,
             "is_last": self._is_last,
@@ -88,7 +88,7 @@ class Rounds:
         self._products = np.pad(self._products, (0, 1))
         self._products[-1, :] = self._products[:, -1] = products
         best = self._best(known)
-        dropped = [kept for kept in known if kept != best][: max(len(known) - self._memory, 0)]
+        dropped = [kept for kept in known if kept != best][: max(len(known) - self._most_mixed, 0)]
         rows = [row for row, kept in enumerate(known) if kept not in dropped]
         self._kept, self._products = [known[row] for row in rows], self._products[np.ix_(rows, rows)]
         return dropped

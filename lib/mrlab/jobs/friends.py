@@ -10,14 +10,14 @@ from mrjob.step import MRStep
 from mrlab.formats.blocks import Block, tag_of
 from mrlab.formats.graph.adjacency import Adjacency
 from mrlab.formats.labels import Labels
-from mrlab.jobs import candidates, suggestions
+from mrlab.jobs import friend_sizes, suggestions
 from mrlab.jobs.base import GraphJob, Output
-from mrlab.jobs.driver import Destination, driving, totals, with_options
+from mrlab.jobs.driver import Destination, driving, totals
+from mrlab.jobs.planning import GraphInput
+from mrlab.jobs.signatures import with_options
 from mrlab.kernels.lists import holds
 from mrlab.result import Result
 from mrlab.runners.blockjob import Records
-
-FRIENDS_PER_NAME = 12  # an id that is held as text takes as much memory as this many entries of a list
 
 
 class MRFriendLists(GraphJob):
@@ -40,7 +40,7 @@ class MRFriendLists(GraphJob):
         is_own = graph.ids.partitions(self.plan.partitions) == partition
         self.refuse_strangers("users", "user", graph.ids, partition, Labels.partitions)
         self.store.put(f"lists/{partition}", [Block(node=graph.ids[is_own], targets=graph.lists(is_own))])
-        degrees = suggestions.degree_histogram(graph.degrees)
+        degrees = friend_sizes.degree_histogram(graph.degrees)
         names = 0 if graph.ids.names is None else len(graph.ids)
         yield None, {"users": int(is_own.sum()), "listed": len(graph.targets), "names": names, "degrees": degrees}
 
@@ -74,12 +74,12 @@ class MRFriends(GraphJob):
         graph, degrees = suggestions.gather(blocks)
         homes = suggestions.homes(graph.ids, self.choices.users, self.plan.partitions)
         users = np.flatnonzero(homes == partition).astype(np.int32)
-        candidates.refuse_large_answer(graph, users, self.plan.users, self.choices)
-        for alike, places in candidates.by_places(graph, users, self.choices.top_k):
+        friend_sizes.refuse_large_answer(graph, users, self.plan.users, self.choices)
+        for alike, places in friend_sizes.by_places(graph, users, self.choices.top_k):
             choices = replace(self.choices, top_k=places)
             for rows in self.watched(suggestions.best(graph, alike, degrees, choices, self.plan.task_memory)):
                 without = int((rows["mutual"] == 0).sum())
-                yield self.write_run(partition, rows, rows=len(rows) - without, users_without_candidates=without)
+                yield self.write_run(partition, rows, hidden=without, users_without_candidates=without)
 
 
 @with_options
@@ -90,17 +90,12 @@ def friends(source: Any, output: Destination = None, **options: Any) -> Result:
     graph or a SciPy sparse matrix.
     """
     with driving("friends", source, output, options) as driver:
-        context = driver.context
-        quickest = context.partition_count(driver.unpacked_size, expansion=12, most=2**29)
-        parts = max(quickest, context.partition_count(driver.size, expansion=12))
-        lists = driver.run(MRFriendLists, driver.graph_splits(), partitions=parts)
-        counts = totals(lists, "users", "listed", "names")
-        driver.check_graph(counts["users"])
-        for_lists = int(context.task_memory / (1 + FRIENDS_PER_NAME * counts["names"] / max(counts["listed"], 1)))
-        fitting = suggestions.partitions_that_fit([part["degrees"] for part in lists], for_lists)
-        partitions = driver.options.partitions or max(context.partition_count(driver.size, expansion=1), fitting)
-        records = driver.run(
-            MRFriends, range(parts), partitions=partitions, kind=driver.reading.kind, users=counts["users"]
-        )
+        graph = GraphInput(driver)
+        parts = friend_sizes.list_partitions(graph)
+        lists = driver.run(MRFriendLists, graph.splits(), partitions=parts)
+        counts = totals(lists, "users", "listed")
+        graph.check(counts["users"])
+        plan = {"kind": driver.reading.kind, "users": counts["users"]}
+        records = driver.run(MRFriends, range(parts), partitions=friend_sizes.stripe_partitions(graph, lists), **plan)
         facts = {"users": counts["users"], "friendships": counts["listed"] // 2}
         return driver.finish(driver.answer(records), facts | totals(records, "users_without_candidates"), Result)

@@ -10,8 +10,10 @@ from mrlab.formats.blocks import Block, concat, sort_by
 from mrlab.formats.labels import Labels, together
 from mrlab.formats.text.counts import roster_of
 from mrlab.jobs.base import Output, TextJob
-from mrlab.jobs.driver import Destination, driving, totals, with_options
+from mrlab.jobs.driver import Destination, driving, totals
+from mrlab.jobs.planning import TextInput
 from mrlab.jobs.shares import DOCUMENTS, TERMS, Share
+from mrlab.jobs.signatures import with_options
 from mrlab.kernels.similarity import keep_nearest, roots, unite
 from mrlab.result import Result
 from mrlab.runners.blockjob import Records
@@ -38,7 +40,7 @@ class MRJaccard(TextJob):
             yield from sets.scatter(documents["document"].partitions(self.plan.partitions), self.plan.partitions)
 
     def score_pairs(self, partition: int, blocks: Iterator[Block]) -> Output:
-        """a share of the documents -> (a, b, shared, similarity) for each pair whose smaller one is in the share"""
+        """a share of the documents -> (a, b, shared, similarity) for the pairs whose shorter document is in it"""
         share = Share(self, blocks)
 
         def rows() -> Iterator[Block]:
@@ -107,11 +109,9 @@ def jaccard(source: Any, output: Destination = None, **options: Any) -> Result:
     with driving("jaccard", source, output, options) as driver:
         chosen = driver.options
         job = MRGroups if chosen.groups else MRNearest if chosen.top_k else MRJaccard
-        expansion = driver.terms_expansion(words=8)
-        if chosen.top_k:
-            places = driver.corpus.documents * min(chosen.top_k, driver.corpus.documents)
-            expansion += min(places, chosen.max_pairs) * BYTES_PER_NEIGHBOUR / max(driver.size, 1)
-        partitions = driver.context.partition_count(driver.size, expansion)
-        records = driver.run(job, driver.text_splits(needs_ids=True), partitions=partitions)
-        facts = driver.corpus_facts() | (totals(records, "groups") if chosen.groups else {})
+        texts = TextInput(driver, needs_ids=True)
+        nearest = texts.estimate.documents * min(chosen.top_k, texts.estimate.documents) if chosen.top_k else 0
+        partitions = texts.partitions(expansion=8, held=min(nearest, chosen.max_pairs) * BYTES_PER_NEIGHBOUR)
+        records = driver.run(job, texts.splits(), partitions=partitions)
+        facts = texts.document_counts() | (totals(records, "groups") if chosen.groups else {})
         return driver.finish(driver.answer(records), facts, Result)

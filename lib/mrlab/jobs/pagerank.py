@@ -11,11 +11,13 @@ from mrlab.formats.blocks import Block, tag_of
 from mrlab.formats.graph.adjacency import Adjacency
 from mrlab.formats.graph.links import mirrored
 from mrlab.formats.labels import drain
-from mrlab.jobs import surfer
+from mrlab.jobs import ranking, slots, surfer
 from mrlab.jobs.base import GraphJob, Output
-from mrlab.jobs.driver import Destination, Driver, driving, totals, with_options
+from mrlab.jobs.driver import Destination, Driver, driving, totals
 from mrlab.jobs.extrapolation import Rounds
+from mrlab.jobs.planning import GraphInput
 from mrlab.jobs.results import PageRankResult
+from mrlab.jobs.signatures import with_options
 from mrlab.kernels.ranks import add_at, dot, total_size
 from mrlab.runners.blockjob import Records
 
@@ -33,9 +35,9 @@ class MRPartitionGraph(GraphJob):
         for links in self.read_links(split):
             if "rank" in links.columns:  # an earlier output, read as a warm start
                 ranks = links.retagged("ranks", node=links["node"], rank=links["rank"])
-                yield from ranks.scatter(surfer.homes(links["node"], count), count)
+                yield from ranks.scatter(slots.homes(links["node"], count), count)
             both = mirrored(links) if self.choices.undirected else links
-            yield from links.retagged("links", **both.columns).scatter(surfer.homes(both["node"], count), count)
+            yield from links.retagged("links", **both.columns).scatter(slots.homes(both["node"], count), count)
 
     def store_links(self, partition: int, blocks: Iterator[Block]) -> Records:
         """(node, targets) -> a side file of links; (target, links to it), by target"""
@@ -43,15 +45,15 @@ class MRPartitionGraph(GraphJob):
         yield from ((partition, block) for block in received if block.role == "ranks")
         graph = Adjacency.of(block for block in drain(received) if block.role == "links")
         graph = graph.without_repeats(drops_loops=False) if self.choices.duplicates == "merge" else graph
-        links, targets = surfer.arranged(graph, partition, self.plan.partitions, self.choices.damping)
+        links, targets = slots.arranged(graph, partition, self.plan.partitions, self.choices.damping)
         self.store.put(f"links/{partition}", [links])
         for receiver, nodes in targets:
             yield receiver, Block(tag_of("nodes", partition), {"kind": graph.kind}, **nodes.columns)
 
     def store_nodes(self, partition: int, blocks: Iterator[Block]) -> Output:
         """(target, links to it) from every partition -> a side file of this one's nodes, and their totals"""
-        nodes = surfer.own_nodes(list(blocks), partition, self.choices)
-        self.refuse_strangers("personalize", "node", nodes["node"], partition, surfer.homes)
+        nodes = slots.own_nodes(list(blocks), partition, self.choices)
+        self.refuse_strangers("personalize", "node", nodes["node"], partition, slots.homes)
         self.store.put(f"nodes/{partition}", [nodes])
         sums: dict[str, float] = {name: float(nodes[name].sum()) for name in ("jump", "start") if name in nodes.columns}
         yield None, {"nodes": len(nodes["node"]), **self.load(f"links/{partition}").facts["counts"], **sums}
@@ -71,31 +73,31 @@ class MRRound(GraphJob):
         tag, facts = tag_of("flow", partition), {"mass": float(move.ranks.sum()), "jumping": move.jumping}
         for receiver, (start, end) in enumerate(links.facts["slots"]):
             is_own = receiver == partition
-            columns = {"rank": move.ranks, "flow": move.kept} if is_own else {"flow": move.sent[start:end].copy()}
+            columns = {"rank": move.ranks, "flow": move.local} if is_own else {"flow": move.sent[start:end].copy()}
             yield receiver, Block(tag, facts, **columns)
 
     def add_rank(self, partition: int, blocks: Iterator[Block]) -> Output:
         """ranks, and flows from every partition -> a side file of ranks and residuals, and the L1 change"""
         nodes, plan, received = self.load(f"nodes/{partition}"), self.plan, list(blocks)
         mass, jumping = (sum(block.facts[name] for block in received) for name in ("mass", "jumping"))
-        following = np.zeros(len(nodes["node"]))
+        stepped = np.zeros(len(nodes["node"]))  # Px: what flows in along links, and a share of all that jumps
         for sender, block in enumerate(received):
             if sender == partition:
-                following += block["flow"]
+                stepped += block["flow"]
             else:
-                add_at(following, nodes[f"from{sender}"], block["flow"])
-        following += surfer.jump(nodes, plan) * jumping
-        following /= mass
+                add_at(stepped, nodes[f"from{sender}"], block["flow"])
+        stepped += surfer.jump(nodes, plan) * jumping
+        stepped /= mass
         rank = received[partition]["rank"] / mass
-        residual = following - rank
+        residual = stepped - rank
         state = Block(rank=rank, residual=residual)
         self.store.put(f"ranks{plan.round}/{partition}", [state])
-        others = (self.load(f"ranks{round}/{partition}")["residual"] for round in plan.kept)
+        others = (self.load(f"ranks{round}/{partition}")["residual"] for round in plan.stored)
         products = [*(dot(residual, other) for other in others), dot(residual, residual)]
         yield None, {"partition": partition, "change": total_size(residual), "products": products}
         if plan.is_last:  # one more step, Px, is closer to the answer than x
-            rows = surfer.ranked_rows(self.load(f"links/{partition}"), nodes, following, self.choices.top_k)
-            yield self.write_run(partition, rows, top=surfer.highest(rows))
+            rows = ranking.ranked_rows(self.load(f"links/{partition}"), nodes, stepped, self.choices.top_k)
+            yield self.write_run(partition, rows, top=ranking.highest(rows))
 
 
 def iterate(driver: Driver) -> tuple[list[dict[str, Any]], list[float]]:
@@ -119,13 +121,13 @@ def pagerank(source: Any, output: Destination = None, **options: Any) -> PageRan
     `top`, `nodes`, `edges`, `dangling` and `changes`. A source may also be a networkx graph or a SciPy sparse matrix.
     """
     with driving("pagerank", source, output, options) as driver:
-        chosen, context = driver.options, driver.context
+        chosen, context, graph = driver.options, driver.context, GraphInput(driver)
         # One task needs two rounds where several need dozens, so a graph is divided only where that pays.
-        is_small = driver.size < min(context.step_seconds * 10**9, context.task_memory / 3)
-        partitions = chosen.partitions or (1 if is_small else max(context.partition_count(driver.size, 3), 2))
-        parts = driver.run(MRPartitionGraph, driver.graph_splits(), partitions=partitions)
+        is_small = graph.weight < min(context.step_seconds * 10**9, context.task_memory / 3)
+        partitions = chosen.partitions or (1 if is_small else max(context.partition_count(graph.weight, 3), 2))
+        parts = driver.run(MRPartitionGraph, graph.splits(), partitions=partitions)
         counts = totals(parts, "nodes", "edges", "linked")
-        driver.check_graph(counts["nodes"])
+        graph.check(counts["nodes"])
         if chosen.start and not totals(parts, "start")["start"]:
             raise MrlabError("--start: none of its nodes is in the graph; give ranks of this graph")
         driver.plan |= {"nodes": counts["nodes"], **totals(parts, "jump", "start")}
@@ -136,6 +138,6 @@ def pagerank(source: Any, output: Destination = None, **options: Any) -> PageRan
             "dangling": counts["nodes"] - counts["linked"],
             "iterations": len(changes),
             "changes": changes,
-            "top": surfer.highest_of_all(runs, driver.reading.kind),
+            "top": ranking.highest_of_all(runs, driver.reading.kind),
         }
         return driver.finish(driver.answer(runs, chosen.top_k), facts, PageRankResult)

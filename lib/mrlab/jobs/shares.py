@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from mrlab.errors import MrlabError
+from mrlab.errors import too_many_pairs
 from mrlab.formats.blocks import Block
 from mrlab.formats.labels import Labels
 from mrlab.formats.text.counts import distinct_names
 from mrlab.formats.vocabulary import Vocabulary, padded
+from mrlab.kernels.arrays import inverse
 from mrlab.kernels.compile import Array
 from mrlab.kernels.set_index import Pairs, SetIndex, Sets
 from mrlab.runners.blockjob import BlockJob
@@ -53,9 +54,8 @@ class Share:
             most > options.max_pairs
             and (rows := most * (1 if options.top_k else self.index.share_of_pairs())) > options.max_pairs
         ):
-            raise MrlabError(
-                f"{count:,} documents would give about {rows:,.0f} pairs; ask for fewer with --min-similarity, --top-k "
-                f"or --groups, or raise --max-pairs from {options.max_pairs:,}"
+            raise too_many_pairs(
+                f"{count:,} documents", rows, "--min-similarity, --top-k or --groups", options.max_pairs
             )
 
     def pairs(self) -> Iterator[Pairs]:
@@ -75,9 +75,7 @@ def _numbered(rosters: list[Block]) -> tuple[pl.Series, dict[tuple[int, ...], Ar
     """All names in order and, by each roster's origin, the places of its own among them."""
     names = distinct_names(rosters)
     order = names.arg_sort()
-    numbers = np.empty(len(names), np.int32)
-    numbers[order.to_numpy()] = np.arange(len(names), dtype=np.int32)
-    parts = np.split(numbers, np.cumsum(list(map(len, rosters)))[:-1])
+    parts = np.split(inverse(order.to_numpy().astype(np.int32)), np.cumsum(list(map(len, rosters)))[:-1])
     return names.gather(order), {tuple(roster.origin): part for roster, part in zip(rosters, parts, strict=True)}
 
 

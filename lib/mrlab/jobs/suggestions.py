@@ -11,9 +11,7 @@ from mrlab.formats.labels import Labels, drain
 from mrlab.kernels.arrays import group_rows
 from mrlab.kernels.compile import Array
 from mrlab.kernels.recommend import Scoring, Work, best_connected_friends, recommend, sort_long_lists
-from mrlab.options import MOST_PARTITIONS, FriendsOptions
-
-BYTES_PER_FRIEND = 14  # in a reducer: as it arrives, as it is kept, and a share of what each user takes
+from mrlab.options import FriendsOptions
 
 
 def worth_of_mutual_friends(degrees: Array, score: str | None) -> Array:
@@ -28,20 +26,6 @@ def homes(ids: Labels, users: Sequence[str] | None, partitions: int) -> Array:
     """The partition that makes each user's recommendations; -1 for a user who is not among those asked for."""
     found = ids.partitions(partitions)
     return found if users is None else np.where(Labels.each(pl.Series(users)).find(ids) < 0, -1, found)
-
-
-def degree_histogram(degrees: Array) -> list[int]:
-    """The friends listed by users whose degree has 0, 1, 2... bits."""
-    return np.bincount(np.frexp(degrees)[1], degrees, minlength=32).astype(int).tolist()
-
-
-def partitions_that_fit(histograms: Sequence[list[int]], memory: int) -> int:
-    """Of n partitions, one gets a list of d friends with a chance of at most d / n."""
-    listed, degrees = np.sum(histograms, axis=0), 2.0 ** np.arange(32)
-    count = 1
-    while count < MOST_PARTITIONS // 2 and (listed * np.minimum(degrees / count, 1)).sum() * BYTES_PER_FRIEND > memory:
-        count *= 2
-    return count
 
 
 def gather(stripes: Iterable[Block]) -> tuple[Adjacency, Array]:

@@ -12,12 +12,15 @@ from mrlab.formats.text.counts import distinct_names, roster_of
 from mrlab.formats.vocabulary import Tally
 from mrlab.jobs import weights
 from mrlab.jobs.base import Output, TextJob
-from mrlab.jobs.driver import Destination, driving, totals, with_options
+from mrlab.jobs.driver import Destination, driving, totals
+from mrlab.jobs.planning import TextInput
 from mrlab.jobs.results import TfIdfResult
+from mrlab.jobs.signatures import with_options
 from mrlab.runners.blockjob import Records
 
 # Order inversion: blocks arrive in the order of these roles, so N and df are known before the first posting.
 DOCUMENTS, FREQUENCIES, POSTINGS = "1-documents", "2-frequencies", "3-postings"
+QUICKEST_REDUCER = 3 * 2**26  # bytes; a larger one sorts outside the processor's cache
 
 
 class MRTfIdf(TextJob):
@@ -31,7 +34,7 @@ class MRTfIdf(TextJob):
         partitions = self.plan.partitions
         for documents in self.read_documents(split):
             roster = roster_of(documents, DOCUMENTS)
-            roster.facts["documents"] = len(roster)
+            roster.facts["documents"] = len(roster)  # every partition gets this count, and so can add up N
             yield from roster.scatter_by("document", partitions)
             for partition, index in weights.inverted_index(documents, self.choices).scatter_by("term", partitions):
                 terms = Labels.each(index["term"].text())
@@ -46,11 +49,13 @@ class MRTfIdf(TextJob):
                 rosters = list(group)
                 documents, kind = sum(r.facts["documents"] for r in rosters), max(r.facts["kind"] for r in rosters)
                 self.store.put(f"documents/{partition}", [Block(document=Labels.each(distinct_names(rosters)))])
-            for block in group if role == FREQUENCIES else ():
-                frequencies.add(block["term"], block["df"])
-            for block in group if role == POSTINGS else ():
-                scored = weights.scored(block, frequencies.of(block["term"].text()), documents, self.choices)
-                yield Block(block.tag, {"kind": kind}, **scored.columns)
+            elif role == FREQUENCIES:
+                for block in group:
+                    frequencies.add(block["term"], block["df"])
+            else:
+                for block in group:
+                    scored = weights.scored(block, frequencies.of(block["term"].text()), documents, self.choices)
+                    yield Block(block.tag, {"kind": kind}, **scored.columns)
 
     def sort_rows(self, partition: int, blocks: Iterable[Block]) -> Output:
         """scored rows -> runs sorted by term, then document"""
@@ -76,7 +81,7 @@ class MRTfIdfPerDocument(MRTfIdf):
         ]
 
     def weigh_and_return(self, partition: int, blocks: Iterator[Block]) -> Records:
-        """Rows are partitioned by the block that their documents came in."""
+        """postings -> scored rows, by the block that their documents came in, so that each document's stay together"""
         for scored in self.weigh(partition, blocks):
             yield sum(scored.origin) % self.plan.partitions, scored
 
@@ -97,7 +102,7 @@ def tfidf(source: Any, output: Destination = None, **options: Any) -> TfIdfResul
     with driving("tfidf", source, output, options) as driver:
         chosen = driver.options
         job = MRTfIdfPerDocument if chosen.norm != "none" or chosen.top_k else MRTfIdf
-        partitions = driver.context.partition_count(driver.size, driver.terms_expansion(words=4), most=3 * 2**26)
-        records = driver.run(job, driver.text_splits(needs_ids=True), partitions=partitions)
-        facts = driver.corpus_facts() | totals(records, "terms") | {"formula": weights.formula(chosen)}
+        texts = TextInput(driver, needs_ids=True)
+        records = driver.run(job, texts.splits(), partitions=texts.partitions(expansion=4, most=QUICKEST_REDUCER))
+        facts = texts.document_counts() | totals(records, "terms") | {"formula": weights.formula(chosen)}
         return driver.finish(driver.answer(records), facts, TfIdfResult, keep=driver.context.store.names("documents"))

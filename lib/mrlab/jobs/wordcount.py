@@ -10,13 +10,19 @@ from mrlab.formats.blocks import Block
 from mrlab.formats.labels import Labels
 from mrlab.formats.vocabulary import Tally
 from mrlab.jobs.base import Output, TextJob
-from mrlab.jobs.driver import Destination, driving, totals, with_options
+from mrlab.jobs.driver import Destination, driving, totals
+from mrlab.jobs.planning import TextInput
+from mrlab.jobs.signatures import with_options
 from mrlab.result import Result
 from mrlab.runners.blockjob import Records
 
 
 class MRWordCount(TextJob):
-    """In-mapper combining: a mapper sends each distinct word of its split once, with its count."""
+    """In-mapper combining: a mapper sends each distinct word of its split once, with its count.
+
+    As in all these jobs, a record's key is a partition and its value a block of many rows. `choices` are the user's
+    options, and `plan` is what the driver adds.
+    """
 
     def steps(self) -> list[MRStep]:
         return [MRStep(mapper=self.count_words, reducer=self.add_counts)]
@@ -42,10 +48,10 @@ class MRWordCount(TextJob):
 def wordcount(source: Any, output: Destination = None, **options: Any) -> Result:
     """Count each word. The table has `word, count`, most frequent first, ties by word."""
     with driving("wordcount", source, output, options) as driver:
-        partitions = driver.context.partition_count(driver.size, expansion=driver.terms_expansion(words=0.25))
-        records = driver.run(MRWordCount, driver.text_splits(needs_ids=False), partitions=partitions)
+        texts = TextInput(driver, needs_ids=False)
+        records = driver.run(MRWordCount, texts.splits(), partitions=texts.partitions(expansion=0.25))
         counts = driver.reading.counts
         if not counts["has_text"]:
-            raise driver.refuse_empty("text")
+            raise texts.empty("text")
         facts = {"documents": counts["documents"], "words": counts["words"], **totals(records, "distinct_words")}
         return driver.finish(driver.answer(records, driver.options.top_k), facts, Result)

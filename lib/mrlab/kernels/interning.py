@@ -58,16 +58,16 @@ def find_at_home(data: Array, starts: Array, ends: Array, table: Array, codes: A
 
     Gives how many others are listed in `missed`.
     """
-    keys, count = missed, uint64(0)
+    tags, count = missed, uint64(0)  # until the last loop, `codes` and `missed` hold slots and tags
     for i in range(uint64(len(starts))):
         start, size = int64(starts[i]), int64(ends[i] - starts[i])
-        keys[i] = tag = _tag(data, start, size)
+        tags[i] = tag = _tag(data, start, size)
         codes[i] = _home(_first(data, start, size), tag, table)
     for i in range(uint64(len(starts))):
         prefetch(table, 2 * int64(codes[min(i + uint64(4 * AHEAD), uint64(len(starts) - 1))]))
         slot, size = uint32(codes[i]), int64(ends[i] - starts[i])
         entry = table[slot, 1]
-        is_other = (table[slot, 0] != _first(data, int64(starts[i]), size)) | (entry >> uint64(32) != uint32(keys[i]))
+        is_other = (table[slot, 0] != _first(data, int64(starts[i]), size)) | (entry >> uint64(32) != uint32(tags[i]))
         codes[i] = uint32(entry) * uint32(not (is_other | (size > SHORT))) - uint32(1)
     # In a loop of its own: on some processors no load overtakes a store whose address waits for the table.
     for i in range(uint64(len(starts))):

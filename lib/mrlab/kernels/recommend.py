@@ -216,6 +216,15 @@ def best_connected_friends(users: Array, starts: Array, friends: Array) -> Array
     return hubs
 
 
+@kernel
+def walks_of_two_steps(users: Array, starts: Array, friends: Array) -> Array:
+    walks = np.zeros(len(users), np.int64)
+    for row in range(len(users)):
+        for friend in friends[_span(users[row], starts)]:
+            walks[row] += starts[friend + 1] - starts[friend]
+    return walks
+
+
 def sort_long_lists(starts: Array, friends: Array, degrees: Array) -> None:
     """Put them in the order in which one mutual friend ranks their members: by id, after degree if it counts."""
     for user in np.flatnonzero(np.diff(starts) > LONG_LIST):

@@ -1,9 +1,8 @@
 """What a job's driver sees of a runner."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from mrlab import machine
@@ -15,11 +14,6 @@ if TYPE_CHECKING:  # record-at-a-time jobs use this module too, and should not w
 
     from mrlab.runners.blockjob import BlockJob
     from mrlab.runners.store import MemoryStore, Store
-
-LIBRARIES = 310 * 10**6  # Python with numba, polars, pyarrow and their thread pools
-TIGHT_BUDGET = 10**9
-SMALLEST_TASK = 2**25
-SMALLEST_WORKER = 2 * SMALLEST_TASK  # a task, with its share of what lies between tasks
 
 
 @dataclass
@@ -44,34 +38,6 @@ def step_name(step: "MRStep") -> str:
 
 def local_workers(options: RunOptions) -> int:
     return options.workers or (options.cluster_size if options.runner == "local" else None) or machine.cores()
-
-
-def budget(options: RunOptions) -> int:
-    return options.memory or machine.memory() // 2
-
-
-def working_memory(options: RunOptions) -> int:
-    """What is left of the budget for data."""
-    return max(budget(options) - LIBRARIES, 0)
-
-
-def prepare_process(options: RunOptions) -> None:
-    """For a process that will run one job, before it imports NumPy and polars."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no job needs its threads, which spin when they start
-    if options.runner == "local" and budget(options) < TIGHT_BUDGET:  # that has no room for freed memory
-        machine.keep_no_freed_memory()
-
-
-class MemoryGauge:
-    """The peak of a local run that starts now. What a notebook's kernel already holds is not the run's."""
-
-    def __init__(self) -> None:
-        self._others = max(machine.resident() - LIBRARIES, 0)
-        self._earlier_peak = machine.peak_resident()
-
-    def peak(self) -> int:
-        peak = machine.peak_resident()
-        return (peak if peak > self._earlier_peak else machine.resident()) - self._others
 
 
 class Context(ABC):
@@ -147,7 +113,4 @@ def open_context(options: RunOptions) -> Context:
         return HadoopContext(options)
     from mrlab.runners.local import LocalContext
 
-    # A budget without room for one worker cannot be kept anyway.
-    if options.memory and options.workers and (room := working_memory(options) // SMALLEST_WORKER):
-        options = replace(options, workers=min(options.workers, room))
     return LocalContext(options)

@@ -14,7 +14,8 @@ from typing import Any, cast
 from mrlab.machine import release_memory
 from mrlab.options import RunOptions
 from mrlab.runners.blockjob import BlockJob, Records
-from mrlab.runners.context import SMALLEST_TASK, Context, StepCost, local_workers, step_name, working_memory
+from mrlab.runners.context import Context, StepCost, local_workers, step_name
+from mrlab.runners.memory import SMALLEST_TASK, SMALLEST_WORKER, working_memory
 from mrlab.runners.progress import progress
 from mrlab.runners.store import MemoryStore
 
@@ -66,8 +67,8 @@ class LocalContext(Context):
         memory = working_memory(options)
         for_tasks = int(memory * TASK_SHARE)
         self.slots = local_workers(options)
-        if not (options.workers or options.cluster_size):
-            self.slots = max(min(self.slots, for_tasks // SMALLEST_TASK), 1)
+        if options.workers or not options.cluster_size:  # a study's sizes are taken as given
+            self.slots = max(min(self.slots, memory // SMALLEST_WORKER), 1)
         self.task_memory = max(for_tasks // self.slots, SMALLEST_TASK)
         self.store = MemoryStore(int(memory * STORE_SHARE))
         self._pool = ThreadPoolExecutor(self.slots, thread_name_prefix="mrlab")

@@ -15,7 +15,7 @@ from mrlab.formats.text.documents import DocumentReader
 from mrlab.options import WordCountOptions
 from mrlab.plots.chart import Chart
 from mrlab.plots.tally import distribution, histogram, totals
-from mrlab.runners.context import working_memory
+from mrlab.runners.memory import working_memory
 from mrlab.study.wording import count
 from mrlab.summary import size_text
 

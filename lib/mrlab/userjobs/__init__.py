@@ -7,7 +7,7 @@ from typing import Any
 
 from mrjob.util import save_sys_path
 
-from mrlab.formats.storage import check_replaceable
+from mrlab.formats.folders import check_replaceable
 from mrlab.options import RunOptions
 from mrlab.runners.records.runner import open_runner
 from mrlab.userjobs.launching import Launch

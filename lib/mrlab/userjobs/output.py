@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from mrlab.formats.storage import MARKER, InputFile, filesystem, is_hdfs, whole_folder
+from mrlab.formats.folders import MARKER, whole_folder
+from mrlab.formats.storage import InputFile, filesystem, is_hdfs
 from mrlab.outputs import OutputGuard
 from mrlab.runners.records.runner import Emitted, RecordRunner, add_counters, fetched, part_bytes, part_lines, parts_in
 from mrlab.scratch import Scratch, whole_file

@@ -223,7 +223,7 @@ def _csv_rows(lines: Lines, layout: TextLayout) -> Iterator[Row]:
     start = 0
     try:
         for number, row in enumerate(reader):
-            is_header = layout.skip and [cell.strip("\ufeff ") for cell in row] == header
+            is_header = layout.skip and width > 1 and [cell.strip("\ufeff ") for cell in row] == header
             if number >= layout.skip and any(map(str.strip, row)) and not is_header:
                 if any(map(str.strip, row[width:])):
                     problem = f"{len(row)} cells for {width} columns; quote text that holds a {layout.separator!r}"

@@ -105,7 +105,7 @@ class Tokenizer:
             codes = words.translate(codes, documents, self._meanings)
             if self.options.has_single_words:
                 return codes, documents
-            data, bounds = self._words.sentence(codes)
+            data, bounds = self._words.joined(codes)
         carried = (len(self._tail_bounds) - 1) * continues
         if carried:
             data, bounds = np.append(self._tail, data), np.append(self._tail_bounds[:-1], bounds + len(self._tail))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mrlab.cluster import Site, Status
 from mrlab.errors import MrlabError
 from mrlab.options import RunOptions
-from mrlab.runners.context import LIBRARIES, SMALLEST_TASK
+from mrlab.runners.memory import LIBRARIES, SMALLEST_TASK
 
 USUAL_MB = 2048
 SMALLEST_MB = 1024

@@ -47,7 +47,7 @@ class Workspace:
         self.sweep()
         self._lock.acquire()
         try:
-            self.client.make_folder(self.root)  # a mode given here would go to /user too
+            self.client.make_folder(self.root)  # 700 given here would go to /user too
             self.client.retried(self.root, lambda: self.client.set_permission(self.root, "700"))
         except Unreachable:
             raise

@@ -1,0 +1,39 @@
+"""The memory budget of a local run."""
+
+import os
+
+from mrlab import machine
+from mrlab.options import RunOptions
+
+LIBRARIES = 310 * 10**6  # Python with numba, polars, pyarrow and their thread pools
+TIGHT_BUDGET = 10**9
+SMALLEST_TASK = 2**25
+SMALLEST_WORKER = 2 * SMALLEST_TASK  # a task, with its share of what lies between tasks
+
+
+def budget(options: RunOptions) -> int:
+    return options.memory or machine.memory() // 2
+
+
+def working_memory(options: RunOptions) -> int:
+    """What is left of the budget for data."""
+    return max(budget(options) - LIBRARIES, 0)
+
+
+def prepare_process(options: RunOptions) -> None:
+    """For a process that will run one job, before it imports NumPy and polars."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no job needs its threads, which spin when they start
+    if options.runner == "local" and budget(options) < TIGHT_BUDGET:  # that has no room for freed memory
+        machine.keep_no_freed_memory()
+
+
+class MemoryGauge:
+    """The peak of a local run that starts now. What a notebook's kernel already holds is not the run's."""
+
+    def __init__(self) -> None:
+        self._others = max(machine.resident() - LIBRARIES, 0)
+        self._earlier_peak = machine.peak_resident()
+
+    def peak(self) -> int:
+        peak = machine.peak_resident()
+        return (peak if peak > self._earlier_peak else machine.resident()) - self._others
