@@ -10,4 +10,4 @@ dependencies:
   - maven
   - pip:  # mrjob is not on conda-forge, and this way the versions are the tested ones
       - --constraint requirements.lock
-      - --editable .
+      - --editable .[test]
