@@ -1,6 +1,5 @@
 """Tells paths, the catalog's names and data in memory apart. It imports no numeric library."""
 
-import glob
 import os
 import re
 from pathlib import Path
@@ -9,6 +8,8 @@ from typing import Any
 from mrlab import catalog
 from mrlab.errors import MrlabError, excerpt
 from mrlab.formats.sources import Found, find_files
+
+LIKE_A_PATH = re.compile(r"^-$|^~|[/*?[]|\.[a-z]\w{0,6}$")
 
 
 def resolve(source: Any) -> tuple[list[str], dict[str, Any]]:
@@ -27,18 +28,17 @@ def resolve(source: Any) -> tuple[list[str], dict[str, Any]]:
             raise MrlabError(f"{name} is both a dataset and a path; write ./{name} for the path, or rename it")
         paths.append(os.fspath(path))
         options |= entry.options if entry else {}
-    if isinstance(source, list | tuple) and _are_texts(paths):
-        problem = f"{excerpt(paths[0])}: no such file, folder or dataset"
+    if isinstance(source, list | tuple) and (text := _text_among(paths)):
+        problem = f"{excerpt(text)}: no such file, folder or dataset"
         raise MrlabError(f"{problem}; check the path or, to give texts in Python, pass a dict or Series, not a list")
     return paths, options
 
 
-def _are_texts(names: list[str]) -> bool:
-    """Whether a list starts with words that neither are nor look like a file."""
-    first = names[0]
-    if re.fullmatch(r"[-~]|[^\s/]*/.*|.*\.[a-z]\w{0,6}", first) or (len(names) == 1 and " " not in first):
-        return False
-    return not (os.path.lexists(first) or glob.glob(first))  # noqa: PTH207 (as the reader expands it)
+def _text_among(names: list[str]) -> str | None:
+    """Words that look like no file or glob, in a list of which nothing is a file."""
+    if any(map(os.path.lexists, names)) or (len(names) == 1 and " " not in names[0]):
+        return None
+    return next((name for name in names if not LIKE_A_PATH.search(name)), None)
 
 
 def locate(source: Any) -> Found:
