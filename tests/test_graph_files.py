@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import pairwise
 
 import networkx as nx
 import pandas as pd
@@ -94,7 +95,8 @@ FOR_PLAIN_NAMES = {
     "networkx.txt": lines("{} {} {{'weight': {n}}}"),
     "networkx.csv": lines("{},{},{{'weight': {n}}}"),
     "swapped.txt": lines("{1} {0}", "target source\n"),
-    "row-numbers.txt": lines("{n} {} {}", "source target\n"),
+    "header-of-words.txt": lines("{} {}", "source node target node\n"),
+    "lists-below-words.txt": lists(" ", " ", "user friend list\n"),
     "sets.txt": lists("\t{", ", ", closing="}"),
     "tuples.csv": lists(',"(', ", ", "source,target\n", closing=')"'),
     "remarks.txt": lines("{} {} # link {n}"),
@@ -200,6 +202,11 @@ def test_parts_settle_each_others_form(tmp_path):
         ("New York,Boston\nBoston,New York\n", [("New York", "Boston"), ("Boston", "New York")]),
         ("1 2\n2 1\n01 +1\n", [("1", "2"), ("2", "1"), ("01", "+1")]),
         ("0,1\n1,2\n2,3\n", [("0", "1"), ("1", "2"), ("2", "3")]),
+        ("0,1\n1,2\n2,3\n3,1\n", [("0", "1"), ("1", "2"), ("2", "3"), ("3", "1")]),
+        ("source,target\nYork,New York\nLeeds,York\n", [("York", "New York"), ("Leeds", "York")]),
+        ("1 2 5 2020-01-01\n2 3 4 2020-01-02\n3 1 4 2020-01-02\n", [("1", "2"), ("2", "3"), ("3", "1")]),
+        ("0 2 5 2020-01-01\n1 0 4 2020-01-02\n2 1 4 2020-01-02\n", [("0", "2"), ("1", "0"), ("2", "1")]),
+        ("start a\nb end\nend b\n", [("start", "a"), ("b", "end"), ("end", "b")]),
         ("0,1\n2,3\n4,5\n", [("0", "1"), ("2", "3"), ("4", "5")]),
         ("0 1\n0 1\n1 0\n", [("0", "1"), ("0", "1"), ("1", "0")]),
         ("0 1\n1 2 3\n2 3 1\n", [("0", "1"), ("1", "2"), ("1", "3"), ("2", "3"), ("2", "1")]),
@@ -229,6 +236,8 @@ def test_nodes_that_look_like_something_else(tmp_path, text, edges):
         ("user likes\nann bo\nbo cy\n", "--header yes or --header no", {"header": True}, 2),
         ("u v\nann bo\nbo cy\ncy ann\n", "--header yes or --header no", {"header": True}, 3),
         ("source target\n1 2 5\n1 3 7\n2 1 1\n", "--format edges or", {"format": "edges"}, 3),
+        ("source target\n1 7 8\n2 8 9\n3 9 7\n", "for other ends", {"source_column": 2, "target_column": 3}, 3),
+        ("York\tNew York\nYork\tLeeds\n", "one name or a list", {"separator": "tab"}, 2),
         ("a likes b\nb likes a\n", "--source-column and --target-column", {"target_column": 3}, 2),
         ("0,7,8,0.5\n1,8,9,0.5\n2,9,7,1.5\n", "for other ends", {"source_column": 2, "target_column": 3}, 3),
         ("Source,Target,Type\na,b,Undirected\n", "Type column says Undirected", {"undirected": True}, 2),
@@ -257,8 +266,8 @@ def as_text(edges):
 @pytest.mark.parametrize("separator", [",", "\t", " "])
 @pytest.mark.parametrize(
     "edges",
-    [KARATE, SHUFFLED, [(a + 1, b + 1) for a, b in KARATE], [(a, a + 1) for a in range(100, 120)]],
-    ids=["repeats 0,1", "in no order", "from 1", "from 100"],
+    [KARATE, SHUFFLED, [(a + 1, b + 1) for a, b in SHUFFLED], [(a, a + 1) for a in range(100, 120)]],
+    ids=["repeats 0,1", "in no order", "from 1 in no order", "from 100"],
 )
 def test_pandas_numbered_columns_above_numbers(tmp_path, edges, separator):
     path = tmp_path / "a.txt"
@@ -276,6 +285,42 @@ def test_a_true_first_link_from_0_to_1(tmp_path, graph, separator):
         edges = sorted(graph(size).edges)
         (tmp_path / "a.txt").write_text(lines(f"{{}}{separator}{{}}")(edges))
         assert (edges[0], links(tmp_path / "a.txt")) == ((0, 1), as_text(edges))
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+@pytest.mark.parametrize("first", [1, 2], ids=["a leaf", "apart"])
+def test_a_first_link_that_alone_has_the_node_0(tmp_path, first, separator):
+    edges = [(0, 1), *((first + n, first + (n + 1) % 12) for n in range(12))]
+    (tmp_path / "a.txt").write_text(lines(f"{{}}{separator}{{}}")(edges))
+    assert links(tmp_path / "a.txt") == as_text(edges)
+
+
+def test_a_small_graph_may_start_with_a_lone_link(tmp_path):
+    edges = [("a", "b"), *pairwise("cdefghijklmnopc")]
+    (tmp_path / "a.txt").write_text(lines("{} {}")(edges))
+    assert links(tmp_path / "a.txt") == expected(edges)
+    (tmp_path / "a.txt").write_text(lines("{} {}", "u v\n")(edges))
+    with pytest.raises(MrlabError, match="--header yes or --header no"):
+        links(tmp_path / "a.txt")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "targets"),
+    [
+        ("user,items\n1,101,102\n2,102,103\n3,101,104", {}, {1: [101, 102], 2: [102, 103], 3: [101, 104]}),
+        ("source,target\n1,101,0.5\n2,102,0.7\n3,101,0.1", {}, {1: [101], 2: [102], 3: [101]}),
+        ("source,target\n1,101,0.5\n2,102,0.7\n3,101,0.1", {"format": "edges"}, {1: [101], 2: [102], 3: [101]}),
+        ('"1","2"\n"2","3","1"\n"3","1","2"', {}, {1: [2], 2: [3, 1], 3: [1, 2]}),
+        ("0 1\n0 2 3\n1 2 3", {}, {0: [1, 2, 3], 1: [2, 3]}),
+        ("parent,children\n0,1,2\n1,3,4\n", {}, {0: [1, 2], 1: [3, 4]}),
+        ("page outgoing links\n1 2 3\n2 3 1\n", {}, {1: [2, 3], 2: [3, 1]}),
+        ("1\t2 3\n4\t5\n6\t7\n", {}, {1: [2, 3], 4: [5], 6: [7]}),
+        ("p q 1 2\nq p\n1 p\n", {"format": "adjacency"}, {"p": ["q", 1, 2], "q": ["p"], 1: ["p"]}),
+    ],
+)
+def test_every_line_keeps_its_source(tmp_path, text, options, targets):
+    (tmp_path / "a.txt").write_text(text)
+    assert links(tmp_path / "a.txt", **options) == as_text([(a, b) for a in targets for b in targets[a]])
 
 
 @pytest.mark.parametrize("write", [lines("{} {}"), lists("\t", "\t"), lists(" ", " ")])

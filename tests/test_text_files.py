@@ -6,6 +6,7 @@ import io
 import json
 import random
 import zipfile
+from collections import Counter
 
 import chardet
 import pandas as pd
@@ -204,6 +205,36 @@ def test_a_list_of_files_with_spaces_is_read(tmp_path, monkeypatch):
     )
     with pytest.raises(MrlabError, match="my sugar: no such file, folder or dataset; check the path, or see"):
         mrlab.tfidf(["my tea", "my sugar"])
+
+
+@pytest.mark.parametrize("pattern", ["my data/**/part-*", "my dat?/a/b/*", "my dat[a]"])
+def test_a_list_of_one_glob_with_a_space(tmp_path, monkeypatch, pattern):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my data/a/b").mkdir(parents=True)
+    (tmp_path / "my data/a/b/part-00000").write_text("x tea\n")
+    assert terms_of([pattern]) == {"x": ["tea"]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Document, review, and sign the form.\nThen post it",
+        "Document, review, sign\nThen, post, it",
+        "ID, text, and photo are needed.\nBring them",
+        "0\t1\n0\t2\n1\t2",
+        "V1\tV2\ntea\tmilk",
+    ],
+)
+def test_every_word_of_a_plain_file_counts(tmp_path, text):
+    (tmp_path / "a.txt").write_text(text)
+    assert dict(rows(mrlab.wordcount(tmp_path / "a.txt"))) == Counter(words(text))
+
+
+@pytest.mark.parametrize(("name", "separator"), [("a.txt", "\t"), ("a.csv", ",")])
+@pytest.mark.parametrize("corpus", [{"0": "1", "1": "2 3", "2": "1 3"}, {"V1": "V2", "V2": "V1 V3"}])
+def test_a_first_document_that_looks_like_made_up_names(tmp_path, name, separator, corpus):
+    (tmp_path / name).write_text(lines(f"{{}}{separator}{{}}".format)(corpus))
+    assert terms_of(tmp_path / name) == {document: words(text) for document, text in corpus.items()}
 
 
 def test_no_book_is_taken_for_lines_with_ids(shared):

@@ -68,6 +68,11 @@ def are_made_up(names: Sequence[str]) -> bool:
     return are_positions(names) or (all(map(MADE_UP.match, names)) and bool(names) and count_up(numbers))
 
 
+def shown(names: Sequence[str]) -> list[str]:
+    """Columns as messages call them: by name or, for want of one, by number."""
+    return [repr(name) if name else str(number) for number, name in enumerate(names, 1)]
+
+
 def column_number(file: InputFile, names: Sequence[str], wanted: str) -> int:
     """The column that a user means by its name or, failing that, by its number from 1."""
     for spell in (str, plain):

@@ -8,7 +8,7 @@ import polars as pl
 
 from mrlab.errors import MrlabError, excerpt
 from mrlab.formats.cells import plain
-from mrlab.formats.text.layout import ID_NAMES
+from mrlab.formats.text.headers import ID_NAMES
 from mrlab.options import GraphOptions, JobOptions, TextOptions
 from mrlab.scratch import writing
 

@@ -16,6 +16,7 @@ OWNER = re.compile(f"{THING}+")
 LINKED = re.compile(f"(?:friend|neighbou?r|link|outlink|contact|connection|recommended|knows|follows|linksto){THING}*")
 LISTS = re.compile("(?:friend|neighbou?r|link|outlink|contact|connection|target)(?:s|ids|s?list)|adjacency(?:list)?")
 NUMBERED = re.compile(f"({THING}+|friend)(?:[12ab]|one|two)(?:id)?")
+PLURAL = re.compile(".+[^s]s|.*list|adj.*|children|following|out")
 WEIGHT = re.compile("weight|weights|w|value|count|strength")
 
 
@@ -34,7 +35,18 @@ def is_one_familiar(names: Sequence[str]) -> bool:
 
 def end_in_lists(names: Sequence[str]) -> bool:
     """Whether a row may go on past the last name, as under `user friends`."""
-    return bool(_count(names[-1:], LINKED, LISTS))
+    return bool(_count(names[-1:], LINKED, LISTS, PLURAL))
+
+
+def are_series(names: Sequence[str]) -> bool:
+    """As in `user, friend1, friend2`."""
+    stems = [cells.plain(name).rstrip("0123456789") for name in names]
+    return len(names) > 2 and bool(stems[0] and _count(stems[1:2], LINKED, TARGET)) and len(set(stems[1:])) == 1
+
+
+def are_words_for_lists(names: Sequence[str]) -> bool:
+    """Whether spaces split up a header such as `page outgoing links`, or `user friend list`."""
+    return bool(re.fullmatch(f"(outgoing|out|listof)?({LISTS.pattern})", cells.plain("".join(names[1:]))))
 
 
 def ends_of_one_kind(names: Sequence[str]) -> list[int]:
@@ -71,9 +83,13 @@ def link_columns(file: InputFile, names: Sequence[str], options: GraphOptions) -
     sources = sources or [i for i in pair if i not in targets][:1]
     targets = [i for i in targets if i not in sources] or [i for i in pair if i not in sources]
     if len(sources) != 1 or len(targets) != 1:
-        known = ", ".join(repr(name) if name else str(number) for number, name in enumerate(names, 1))
+        known = ", ".join(cells.shown(names))
         raise at(file.name, None, f"which of {known} are a link's ends? Give --source-column and --target-column")
     return sources[0], targets[0]
+
+
+def is_weighted(options: GraphOptions) -> bool:
+    return bool(getattr(options, "weighted", False) or getattr(options, "weight_column", None))
 
 
 def weight_column(file: InputFile, names: Sequence[str], ends: tuple[int, int], asked: str | None) -> int:

@@ -14,6 +14,8 @@ from mrlab.formats.workbooks import WORKBOOKS
 WORDS = re.compile(r"[^\W\d]+(?:[ .-][^\W\d]+)*[12]?")
 TWINS = re.compile(r"(.+)1\n\1[2]|(.+[_.])a\n\2b|(.+[_.])x\n\3y", re.IGNORECASE)
 TRAITS = [re.compile(trait) for trait in ("^.$", "[0-9]", "^[A-Z]", "[a-z]", r"\W")]
+LETTERS = (["u", "v"], ["i", "j"], ["x", "y"])  # as textbooks call the ends of a link
+MANY_LINKS = 50  # among fewer, a single link that touches no other is no surprise
 
 
 class FirstLine:
@@ -41,13 +43,16 @@ class FirstLine:
         if len(self.names) > 1 and cells.are_made_up(self.names) and not self._has_other_twins():
             return True
         by_column = zip(self.names, *self.rows, strict=True)
-        return any(not NUMBER.fullmatch(name) and all_match(NUMBER, below) for name, *below in by_column)
+        return any(
+            not all_match(NUMBER, tokens(name) or [name]) and all_match(NUMBER, below) for name, *below in by_column
+        )
 
     def is_in_doubt(self) -> bool:
         if all_match(INTEGER, self.names):
             return self._counts_the_graph() or (self._has_positions() and self._is_unlikely_link())
         if self._recurs():  # a graph of words may well have the node `source`
-            return self.is_long and columns.are_familiar(self.names) and not self._has_series()
+            is_familiar = columns.are_familiar(self.names if self.is_even else self.names[:2])
+            return self.is_long and is_familiar and not self._has_series()
         if self.is_even and not self._fits():
             return " " in self.line and len(self.rows) > 2
         if self.is_even and self.is_table and _lone_share([row[:2] for row in self.rows]) < 0.1:
@@ -89,7 +94,7 @@ class FirstLine:
         has_odd_weight = self.is_even and any(
             not any(map(INTEGER.fullmatch, column)) for column in zip(*self.rows, strict=True)
         )
-        return is_only_repeat or has_odd_weight or self._is_shuffled() or self._lacks_node_zero()
+        return is_only_repeat or has_odd_weight or self._is_shuffled() or self._starts_far_above()
 
     def _is_shuffled(self) -> bool:
         """Links in no order would hardly start with the two lowest of many numbers."""
@@ -99,26 +104,25 @@ class FirstLine:
         sources, targets = ([float(link[end]) for link in links] for end in (0, 1))
         return min(sources[0], targets[0]) > 2 and sources != sorted(sources) and targets != sorted(targets)
 
-    def _lacks_node_zero(self) -> bool:
-        """No other line has the node 0, and they are no chain or tree that is numbered on from it."""
-        if self.sample.recurs("0", self.number):
-            return False
-        if not self.is_even:
-            return self.is_long
-        lines = self.sample.run_below(self.number)
-        nodes = {node for line in lines for node in tokens(line)[:2]} | {"1"}
-        return len(lines) >= len(nodes) or nodes != set(map(str, range(1, len(nodes) + 1)))
+    def _starts_far_above(self) -> bool:
+        """A graph that has the nodes 0 and 1 would have other low numbers too."""
+        nodes = {node for line in self.sample.run_below(self.number) for node in tokens(line)[:2]}
+        return all(node.isdecimal() and len(node) > 1 for node in nodes)
 
     def _reads_like_header(self) -> bool:
         """For words that no other line has."""
-        if columns.is_one_familiar(self.names) or (_are_twins(self.names) and not self._has_other_twins()):
+        is_familiar = columns.is_one_familiar(self.names) and min(map(len, tokens(self.line))) > 1  # unlike `start a`
+        if is_familiar or (_are_twins(self.names) and not self._has_other_twins()):
             return True
         if len(self.rows) > 2 and self._differs_in_kind():
             return True
-        if not self.is_long or cells.is_part(self.sample.file):  # among many parts, one would start with a lone link
+        if self.is_long and self.names[:2] in LETTERS:
+            return True
+        if cells.is_part(self.sample.file):  # among many parts, one would start with a lone link
             return False
         lines = self.sample.run_below(self.number)
-        return _lone_share([[name for name in tokens(line) if not NUMBER.fullmatch(name)] for line in lines]) < 0.02
+        rows = [[name for name in tokens(line) if not NUMBER.fullmatch(name)] for line in lines]
+        return sum(len(row[1:]) for row in rows) >= MANY_LINKS and _lone_share(rows) < 1 / MANY_LINKS
 
     def _has_other_twins(self) -> bool:
         return self._has_series() or sum(map(_are_twins, self.rows)) * 2 >= len(self.rows)

@@ -12,6 +12,7 @@ from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match, token
 from mrlab.formats.graph.separators import main_separator
 
 RULE = re.compile(r"[\s|+:,;]*[-=][-=\s|+:,;]*")  # as Markdown, database shells and people draw it
+SPACED_INDEX = re.compile(r"(\s*\n)? 0 1( [0-9]+)*\s*\n0 ")  # the space is pandas' empty cell above its index
 
 
 class Top(NamedTuple):
@@ -104,22 +105,20 @@ def _above_index(sample: Sample, number: int, line: str) -> Top | None:
     if named != names:
         has_index = all_match(INTEGER, ("".join(sample.split(other, separator)[:1]) for other in body))
         return Top(number, line) if has_index and len(named) > 1 and cells.are_positions(named) else None
-    is_by_program = cells.are_made_up(names) or line.startswith('"')
-    return Top(number, line) if is_by_program and has_row_names(sample, number, names, separator) else None
+    return Top(number, line) if has_row_names(sample, number, separator) else None
 
 
-def has_row_names(sample: Sample, number: int, names: list[str], separator: str) -> bool:
-    """Whether each row starts with its own number, for which the header has no cell. R writes tables so."""
-    body = sample.below(number)
+def has_row_names(sample: Sample, number: int, separator: str) -> bool:
+    """Whether R or pandas plainly wrote a header without a cell for the number that starts each row."""
+    header, body = sample.lines[number], sample.below(number)
+    names = sample.split(header, separator)
     if len(names) < 2 or len(body) < 2 or sample.options.format == "adjacency" or columns.end_in_lists(names):
         return False
-    if any(len(row := sample.split(line, separator)) != len(names) + 1 or not row[0].isdecimal() for line in body):
+    rows = [sample.split(line, separator) for line in body]
+    if any(len(row) != len(names) + 1 or not row[0].isdecimal() for row in rows):
         return False
-    rows = [sample.split(line, separator) for line in sample.run_below(number)]
-    labels = [label for row in rows for label in row[:1]]
-    if all(line.startswith('"') for line in body):
-        return len(set(labels)) == len(labels)
-    if cells.are_positions(names):
-        return cells.are_positions(labels)
-    nodes = {node for row in rows for node in row[1:]}
-    return cells.count_up(labels) and len(nodes.intersection(labels)) * 2 < len(labels)
+    if cells.are_made_up(names) and not cells.are_positions(names):
+        return True
+    is_by_r = all(line.startswith('"') for line in (header, *body)) and not any(map(NUMBER.fullmatch, names))
+    labels = (label for line in sample.run_below(number) for label in sample.split(line, separator)[:1])
+    return bool(is_by_r or SPACED_INDEX.match(sample.head.text)) and cells.count_up(list(labels))

@@ -8,9 +8,10 @@ import polars as pl
 
 from mrlab.errors import MrlabError, at, excerpt
 from mrlab.formats import cells, parquet
-from mrlab.formats.graph import columns, headers, notations, separators
+from mrlab.formats.graph import columns, forms, headers, notations, separators
+from mrlab.formats.graph.columns import is_weighted
 from mrlab.formats.graph.links import THOUSANDS
-from mrlab.formats.graph.sample import INTEGER, MANY_LINES, NUMBER, Sample, all_match
+from mrlab.formats.graph.sample import INTEGER, Sample, all_match
 from mrlab.formats.lines import Head, Piece, read_head
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix
@@ -18,7 +19,6 @@ from mrlab.options import GraphOptions
 
 MOST_NODES = 500_000_000
 NETWORKX_WEIGHT = re.compile(r"\S+ \S+ \{'weight': [^\s,]+\}")
-DECIMAL = re.compile(r"[+-]?([0-9]*[.,][0-9]+|[0-9]+(\.[0-9]*)?[eE][+-][0-9]+)")
 
 
 class TwoReadingsError(MrlabError):
@@ -54,7 +54,7 @@ class GraphLayout(NamedTuple):
             return matrix if self.form == "matrix" else "an earlier PageRank output"
         is_lists = self.form == "adjacency" or has_long_lines
         parts = ["adjacency lists" if is_lists else "an edge list"]
-        names = [repr(name) if name else str(number) for number, name in enumerate(self.columns, 1)]
+        names = cells.shown(self.columns)
         if self.form != "parquet":
             parts.append(f"separated by {separators.NAMES[self.separators[0]]}s")
         if names and not is_lists:
@@ -81,10 +81,6 @@ def with_layout(piece: Piece, options: GraphOptions, proven: str | None) -> Piec
     else:
         layout = _line_layout(Sample(piece.file, head._replace(text=head.text.replace("\xa0", " ")), options), proven)
     return piece._replace(encoding=head.encoding, layout=layout)
-
-
-def is_weighted(options: GraphOptions) -> bool:
-    return bool(getattr(options, "weighted", False) or getattr(options, "weight_column", None))
 
 
 def _with_columns(file: InputFile, layout: GraphLayout, options: GraphOptions) -> GraphLayout:
@@ -126,7 +122,7 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     if not lines:
         return GraphLayout("pairs", comments=sample.comments, skip=top.skip)
     notations.refuse_other_links(sample, lines)
-    if not (top.skip or options.format) and _are_ranks(lines):
+    if not (top.skip or options.format) and forms.are_ranks(lines):
         if is_weighted(options):
             raise at(file.name, None, "a PageRank output has no weights; give the graph, and this file as --start")
         return GraphLayout("ranks", "\t,", comments=False, target=2)
@@ -139,7 +135,8 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     repeated = top.header if top.is_familiar else None
     layout = GraphLayout("", marks, sample.quotes, sample.comments, top.skip, repeated, names, margin, margin + 1)
     layout = layout._replace(list_end=list_end)
-    form = options.format or _form(sample, layout, lines, rows, proven)
+    found = forms.Rows(sample, top.skip, rows, marks, names, list_end)
+    form = _form(found, proven)
     if form == "edges":
         width = max(2, *map(len, rows)) + margin * (not names)
         layout = _with_columns(file, layout._replace(columns=names + [""] * (width - len(names))), options)
@@ -154,7 +151,7 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     ends = [layout.source, layout.target] if names else [0, 1]
     weights = (row[column] for row in rows if 0 <= (column := layout.weight - margin * (not names)) < len(row))
     has_commas = any("," in weight and (marks[0] == ";" or not re.match(THOUSANDS, weight)) for weight in weights)
-    has_floats = _has_float_ids(rows, ends) or (form == "adjacency" and _are_padded_lists(rows))
+    has_floats = _has_float_ids(rows, ends) or (form == "adjacency" and found.are_padded_lists())
     return layout._replace(form=form, has_float_ids=has_floats, has_decimal_commas=has_commas)
 
 
@@ -175,10 +172,13 @@ def _separators_and_names(sample: Sample, lines: list[str], top: headers.Top) ->
         sample.quotes = separators.has_sound_quotes(lines, main)
     names = sample.split(header, main) if header else []
     names = names if len(names) > 1 else []
-    if headers.has_row_names(sample, top.skip, names, main):
+    if names and headers.has_row_names(sample, top.skip, main):
         return main, ["", *names]
     if cells.are_positions(names) and not (sample.options.source_column or sample.options.target_column):
         names = []  # they say nothing
+    if main == " " and all(len(sample.split(line, main)) < len(names) for line in lines):
+        # The words of `source node target node` are not a column each.
+        return main + separators.list_separators(sample, lines, main, None), names[:2]
     if main == "\t" and not sample.options.separator and all(all_match(INTEGER, line.split()) for line in lines):
         return ("\t" if all(" " not in line for line in lines) or names else " \t"), names
     says_lists = bool(columns.LISTS.fullmatch(cells.plain(names[-1]))) if names else None
@@ -192,12 +192,6 @@ def _has_float_ids(rows: list[list[str]], ends: list[int]) -> bool:
         floats and all_match(re.compile(r"-?[0-9]+\.0"), floats) and all_match(INTEGER, integers)
         for floats, integers in ((first, second), (second, first))
     )
-
-
-def _are_ranks(lines: list[str]) -> bool:
-    """`node rank targets`, and not edges between nodes that are named by fractions."""
-    ranked = re.compile(r"[^\t]+\t(0\.[0-9]+|1\.0|[0-9.]+e-[0-9]+)(\t[^\t]*)?")
-    return all_match(ranked, lines) and not all_match(DECIMAL, (line.partition("\t")[0] for line in lines))
 
 
 def _list_end(sample: Sample, lines: list[str], rows: list[list[str]]) -> str | None:
@@ -215,71 +209,10 @@ def _list_end(sample: Sample, lines: list[str], rows: list[list[str]]) -> str | 
     return None
 
 
-def _form(sample: Sample, layout: GraphLayout, lines: list[str], rows: list[list[str]], proven: str | None) -> str:
-    """What the file proves, where no option says."""
-    options, names = sample.options, layout.columns
-    widest = max(map(len, rows))
-    if options.source_column or options.target_column:
-        return "edges"
-    if names and (form := _form_under_header(sample, layout, widest)):
+def _form(found: forms.Rows, proven: str | None) -> str:
+    if form := found.sample.options.format or found.form() or proven:
         return form
-    if widest <= 2:
-        return "pairs"
-    if _are_padded_lists(rows):
-        return "adjacency"
-    if _has_other_columns(rows, lines):
-        return "edges"
-    is_even = all(len(row) == widest for row in rows)
-    if is_weighted(options) and (is_even or widest == 3):
-        return "edges"
-    others = (sample.split(line, layout.separators) for line in sample.all_below(layout.skip)) if is_even else ()
-    is_even &= all(len(row) - row.count("") == widest + bool(layout.list_end) for row in others)
-    sources = {cell for row in rows for cell in row[:1]}
-    are_nodes = not all_match(NUMBER, sources) and all(sources.issuperset(row[2:]) for row in rows)
-    seconds = {cell for row in rows for cell in row[1:2]}
-    are_nodes &= len(seconds) > 1 or seconds <= sources  # unlike the word in `ann follows bo`
-    is_list = layout.separators[0] == ":" or layout.separators[1:].strip("\t") or layout.list_end
-    if not is_even or are_nodes or is_list:
-        return "adjacency"
-    if proven:
-        return proven
-    problem = f"{excerpt(lines[0])} may be one link with more columns, or a node with {widest - 1} links"
+    line = found.lines[0]
+    problem = f"{excerpt(line)} may be one link with more columns, or a node with {found.widest - 1} links"
     remedy = "give --format edges or --format adjacency, or --source-column and --target-column for other ends"
-    raise TwoReadingsError(sample.ambiguous(lines[0], f"{problem}; {remedy}"))
-
-
-def _form_under_header(sample: Sample, layout: GraphLayout, widest: int) -> str | None:
-    """None where the rows are wider than the header, and it does not say why."""
-    names, is_spaced = layout.columns, layout.separators == " \t"
-    stems = [cells.plain(name).rstrip("0123456789") for name in names]  # as in user, friend1, friend2
-    is_series = len(names) > 2 and stems[0] and columns.LINKED.fullmatch(stems[1]) and len(set(stems[1:])) == 1
-    if is_series or (len(layout.separators) > 1 and not is_spaced):
-        return "adjacency"
-    if widest > len(names):
-        return "adjacency" if columns.end_in_lists(names) else None
-    if is_spaced and len(names) == 2 and columns.link_columns(sample.file, names, sample.options) == (0, 1):
-        return "pairs"
-    return "edges"
-
-
-def _are_padded_lists(rows: list[list[str]]) -> bool:
-    """pandas fills out short lists with gaps, and then writes 2 as 2.0 in each column that has one."""
-    fields = [field for row in rows for field in row if field]
-    is_ragged = len({len(row) for row in rows}) > 2
-    return is_ragged and all_match(INTEGER, (f.removesuffix(".0") for f in fields)) and not all_match(INTEGER, fields)
-
-
-def _has_other_columns(rows: list[list[str]], lines: list[str]) -> bool:
-    """Whether the fields after the second are plainly no nodes: weights, dates or attributes."""
-    nodes, extras = [cell for row in rows for cell in row[:2]], [row[2] for row in rows if len(row) > 2]
-    if all(separators.ATTRIBUTES.search(line) for line in lines):
-        return True
-    if any(map(DECIMAL.fullmatch, extras)) and not any(map(DECIMAL.fullmatch, nodes)):
-        return True
-    if len(extras) < len(rows):
-        return False
-    if all_match(INTEGER, nodes):
-        # Before two more columns of integers, one that counts the rows may be pandas' index.
-        candidates = (2,) if cells.count_up([row[0] for row in rows[:MANY_LINES]]) else (2, 3)
-        return any(all(len(row) > i and not INTEGER.fullmatch(row[i]) for row in rows) for i in candidates)
-    return all_match(NUMBER, extras) and not any(map(NUMBER.fullmatch, nodes))
+    raise TwoReadingsError(found.sample.ambiguous(line, f"{problem}; {remedy}"))

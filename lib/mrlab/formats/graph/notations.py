@@ -12,7 +12,7 @@ FILES = {
     "GraphML and GEXF": r"<\?xml|<graphml|<gexf",
     "DOT and GML": r"(strict )?(di)?graph\b[^\n]*\s*[{[]\s",
     "Pajek": r"\*vertices",
-    "DIMACS": r"(c( .*)?\n)*p [a-z]+ [0-9]+ [0-9]+\s",
+    "DIMACS": r"(c( .*)?\n)*p (sp|edges?|col|max|min|asn|tw) [0-9]+ [0-9]+\s",
     "JSON and Python": r"""\{\s*("[^"]*"|'[^']*'|[0-9]+)\s*:|\[\s*(\{|\[\s*(["']|[0-9]+,))""",
 }
 # What most lines have.

@@ -126,9 +126,11 @@ def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: st
     # Lists have a line per node, and a name would have a space after its comma.
     is_one_per_node = len(sources) == len(rows)
     is_tight = mark != " " and is_one_per_node and not any(f"{mark} " in field for field in mixed.values())
-    if is_list is False and not (is_known and is_one_per_node):
+    words = {name for names in parts for name in names}
+    are_nodes = (is_tight and is_known) or len(words & sources) * 2 > len(words)  # unlike `New York` beside `York`
+    if is_list is False and not (are_nodes and is_one_per_node):
         return False
-    if is_list is None and (is_known or is_tight or others[0] in " :"):
+    if is_list is None and (are_nodes or (is_known and is_one_per_node) or is_tight or others[0] in " :"):
         return True
     line, field = next(iter(mixed.items()))
     main = f"--separator {NAMES[others[0]]}"

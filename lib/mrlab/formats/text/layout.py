@@ -4,10 +4,9 @@ import csv
 import io
 import json
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import dropwhile, islice
+from itertools import islice
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -17,16 +16,14 @@ from mrlab.formats import cells, parquet
 from mrlab.formats.lines import Piece, read_head
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix
+from mrlab.formats.text import headers
 from mrlab.formats.text.english import STOP_WORDS
+from mrlab.formats.text.headers import ID_NAMES, TEXT_NAMES
 from mrlab.formats.workbooks import WORKBOOKS
 from mrlab.options import TextOptions
 
 JSON_LINES = (".jsonl", ".ndjson")
 TABLES = (*cells.SPREADSHEETS, *WORKBOOKS, *JSON_LINES, ".parquet")
-# In order of preference.
-PLAIN_ID_NAMES = ("id", "docid", "documentid", "document", "doc")
-ID_NAMES = (*PLAIN_ID_NAMES, "key", "filename", "file", "name", "index", "unnamed0", "indexlevel0")
-TEXT_NAMES = ("text", "body", "content", "contents", "abstract", "review", "message", "comment", "description", "tweet")
 LABEL_NAMES = ("label", "class", "category", "sentiment", "topic", "rating", "author", "date", "year")
 SAMPLE_ROWS = 200
 
@@ -49,7 +46,7 @@ class TextLayout(NamedTuple):
         if self.form == "lines":
             name = "number" if not self.has_ids else "first field" if self.separator == "\t" else "first word"
             return f"a document per line, named by its {name}"
-        names = [repr(name) if name else str(number) for number, name in enumerate(self.columns, 1)]
+        names = cells.shown(self.columns)
         ids = f"column {names[self.id_column]}" if self.has_ids else "its number"
         return f"a document per row, named by {ids}, text from {' and '.join(names[i] for i in self.text_columns)}"
 
@@ -78,7 +75,7 @@ def with_layout(piece: Piece, options: TextOptions, needs_ids: bool) -> Piece:
         layout = TextLayout("lines", needs_ids)
     elif suffix(file) in JSON_LINES or _json_object(lines[0]) or (suffix(file) == ".json" and needs_ids):
         layout = _json_layout(file, lines, options)
-    elif is_table or (options.header is None and _is_plainly_header(lines[0])):
+    elif is_table or (options.header is None and headers.starts_table(lines, needs_ids)):
         layout = _csv_layout(file, head.text, options)
     elif needs_ids or options.ids or options.documents:
         layout = _line_layout(file, lines, options, needs_ids)
@@ -92,7 +89,7 @@ def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_
         return TextLayout("lines")
     is_tabbed = all("\t" in line.lstrip() or " " not in line.strip() for line in lines)
     is_tabbed = is_tabbed and any("\t" in line.strip() for line in lines)
-    if options.header is None and _may_be_header([line.split() for line in lines]):
+    if options.header is None and headers.may_be_header([line.split() for line in lines]):
         remedy = "give --header yes or --header no" if is_tabbed else "remove it, or give --header no"
         raise at(file.name, None, f"{excerpt(lines[0])} may name the columns or be a document; {remedy}")
     if is_tabbed:
@@ -112,14 +109,6 @@ def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_
     return TextLayout("lines", True)
 
 
-def _may_be_header(rows: list[list[str]]) -> bool:
-    """Two words above lines of `id text`: familiar names, or the only id without a digit above longer texts."""
-    if len(rows[0]) != 2 or re.search(r"\d", "".join(rows[0])):
-        return False
-    are_unlike = len(rows) > 3 and all(len(row) != 2 and re.search(r"\d", row[0]) for row in rows[1:])
-    return are_unlike or _names_id_and_text(rows[0])
-
-
 def _json_object(line: str) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
         return json.loads(line) if line.lstrip().startswith("{") else {}
@@ -136,21 +125,6 @@ def _json_layout(file: InputFile, lines: list[str], options: TextOptions) -> Tex
     return _choose(file, TextLayout("json", columns=list(is_text)), list(is_text.values()), options)
 
 
-def _is_plainly_header(line: str) -> bool:
-    names = re.split("[\t,;]", line)
-    return _names_id_and_text(names) or ("\t" in line and _are_made_up([name.strip('" ') for name in names]))
-
-
-def _names_id_and_text(names: list[str]) -> bool:
-    plain = set(map(cells.plain, names))
-    return not (plain.isdisjoint(PLAIN_ID_NAMES) or plain.isdisjoint(TEXT_NAMES))
-
-
-def _are_made_up(names: list[str]) -> bool:
-    """Such as `0,1` or `V1,V2`, perhaps after the column of an index."""
-    return cells.are_made_up(list(dropwhile(cells.is_index, names)))
-
-
 def _sample(text: str, separator: str, quotes: bool) -> tuple[list[list[str]], bool]:
     """The first rows, and whether their quotes made sense."""
     rows: list[list[str]] = []
@@ -161,27 +135,6 @@ def _sample(text: str, separator: str, quotes: bool) -> tuple[list[list[str]], b
     return rows, True
 
 
-def _usual_width(rows: list[list[str]]) -> tuple[int, float]:
-    """The commonest number of cells, and the share of rows that have it."""
-    widths = Counter(len(row) for row in rows if any(row))
-    width = max(widths, key=lambda width: (widths[width], width), default=1)
-    return width, widths[width] / max(widths.total(), 1)
-
-
-def _header_row(rows: list[list[str]], options: TextOptions) -> int | None:
-    """The first row that has a familiar column name, and is not a title."""
-    asked = [name for name in (options.id_column, *(options.text_column or ())) if name and not name.isdecimal()]
-    familiar = {*ID_NAMES, *TEXT_NAMES, *map(cells.plain, asked)}
-    filled = [(number, row) for number, row in enumerate(rows[: cells.TITLE_LINES]) if any(row)]
-    for position, (number, row) in enumerate(filled):
-        is_under_titles = all(sum(map(bool, above)) == 1 for _, above in filled[:position])
-        named = sum(cells.plain(cell) in familiar for cell in row)
-        is_short = all(len(cell.split()) <= 3 or cell in asked for cell in row)
-        if (named > 1 or (named and is_under_titles and is_short)) and (len(row) > 1 or _usual_width(rows)[0] == 1):
-            return number
-    return None
-
-
 def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
     def read(separator: str) -> tuple[str, bool, list[list[str]]]:
         rows, is_sound = _sample(text, separator, options.quotes is not False)
@@ -190,46 +143,29 @@ def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
         return separator, options.quotes is not False, rows
 
     def merit(reading: tuple[str, bool, list[list[str]]]) -> tuple[object, ...]:
-        header, (width, share) = _header_row(reading[2], options), _usual_width(reading[2])
+        header, (width, share) = headers.header_row(reading[2], options), headers.usual_width(reading[2])
         return header is not None, width > 1, share
 
     usual = "," if suffix(file) in WORKBOOKS else "\t,;|" if suffix(file) == ".tsv" else ",\t;|"
     separator, quotes, rows = max(map(read, [cells.SEPARATORS[n] for n in options.separator or ()] or usual), key=merit)
-    header = None if options.header is False else _header_row(rows, options)
-    width, _ = _usual_width(rows)
+    header = None if options.header is False else headers.header_row(rows, options)
+    width, _ = headers.usual_width(rows)
     first = header
     if first is None:
         filled = [number for number, row in enumerate(rows) if any(row)]
         first = next(
             (number for number in filled if not options.header or sum(map(bool, rows[number])) >= min(width, 2)), 0
         )
-        if options.header or (options.header is None and _is_unfamiliar_header(file, rows[first:])):
+        if options.header or (options.header is None and headers.is_unfamiliar_header(file, rows[first:])):
             header = first
     body = rows[first + (header is not None) :]
     columns = [name.strip() for name in rows[header]] if header is not None else [""] * width
-    is_text = [any(i < len(row) and re.search(r"[^\W\d]", row[i]) for row in body) for i in range(len(columns))]
+    is_text = [any(i < len(row) and headers.LETTER.search(row[i]) for row in body) for i in range(len(columns))]
     is_prose = sum(len(row[0].split()) > 2 for row in body if row) * 2 > len(body)
     if header is None and width > 1 and is_prose and not (options.id_column or options.text_column):
         raise at(file.name, None, "its first column reads like text, not ids; give --text-column for each, by number")
     layout = TextLayout("csv", False, separator, quotes, first + (header is not None), columns)
     return _choose(file, layout, is_text, options)
-
-
-def _is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
-    """A first row of short names is a header if a column of numbers lies under one; else nothing proves it."""
-    if len(rows) > 1 and _are_made_up([cell.strip() for cell in rows[0]]):
-        return True
-    if len(rows) < 2 or any(len(cell.split()) > 3 or re.search(r"\d", cell) for cell in rows[0]):
-        return False
-    for number, name in enumerate(rows[0]):
-        below = [row[number] for row in rows[1:] if number < len(row) and row[number]]
-        if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
-            return True
-    has_numbered_ids = len(rows[0]) > 1 and all(re.search(r"\d", row[0]) for row in rows[1:] if any(row))
-    if any(" " in cell.strip() for cell in rows[0]) and not has_numbered_ids:
-        return False
-    first = excerpt(", ".join(rows[0]))
-    raise at(file.name, 1, f"{first} may name the columns or be a document; give --header yes or --header no")
 
 
 def _choose(file: InputFile, layout: TextLayout, is_text: list[bool], options: TextOptions) -> TextLayout:
@@ -253,7 +189,7 @@ def _choose(file: InputFile, layout: TextLayout, is_text: list[bool], options: T
         texts = [i for i in others if names[i] == "text"] or [i for i in others if is_text[i]]
         texts = texts or [i for i in others if names[i] in TEXT_NAMES] or others
         if len(texts) != 1:
-            known = ", ".join(repr(name) if name else str(number) for number, name in enumerate(layout.columns, 1))
+            known = ", ".join(cells.shown(layout.columns))
             raise at(file.name, None, f"which of the columns {known} holds the text? Give --text-column, once for each")
     has_ids = bool(ids) and options.ids != "row"
     return layout._replace(has_ids=has_ids, id_column=ids[0] if has_ids else 0, text_columns=texts)

@@ -1,0 +1,88 @@
+"""Tells the header of a table of texts from its first document."""
+
+import re
+from collections import Counter
+from itertools import dropwhile
+
+from mrlab.errors import at, excerpt
+from mrlab.formats import cells
+from mrlab.formats.storage import InputFile
+from mrlab.options import TextOptions
+
+PLAIN_ID_NAMES = ("id", "docid", "documentid", "document", "doc")
+# In order of preference.
+ID_NAMES = (*PLAIN_ID_NAMES, "key", "filename", "file", "name", "index", "unnamed0", "indexlevel0")
+TEXT_NAMES = ("text", "body", "content", "contents", "abstract", "review", "message", "comment", "description", "tweet")
+LETTER = re.compile(r"[^\W\d]")
+
+
+def starts_table(lines: list[str], needs_ids: bool) -> bool:
+    """Whether a plain file has a header, and so is a table."""
+    names = re.split("[\t,;]", lines[0])
+    # `document` is a word of prose, too, and `ID` is one in a whole sentence.
+    may_be_prose = lines[0].endswith(".") or not any(cells.plain(name).endswith("id") for name in names)
+    if _names_id_and_text(names):
+        return not (may_be_prose and re.search("[,;] ", lines[0]))
+    rows = [[cell.strip('" ') for cell in line.split("\t")] for line in lines]
+    return needs_ids and len(rows[0]) > 1 and _has_made_up_header(rows)
+
+
+def may_be_header(rows: list[list[str]]) -> bool:
+    """Two words above lines of `id text`: familiar names, or the only id without a digit above longer texts."""
+    if len(rows[0]) != 2 or re.search(r"\d", "".join(rows[0])):
+        return False
+    are_unlike = len(rows) > 3 and all(len(row) != 2 and re.search(r"\d", row[0]) for row in rows[1:])
+    return are_unlike or _names_id_and_text(rows[0])
+
+
+def _names_id_and_text(names: list[str]) -> bool:
+    plain = set(map(cells.plain, names))
+    return not (plain.isdisjoint(PLAIN_ID_NAMES) or plain.isdisjoint(TEXT_NAMES))
+
+
+def _has_made_up_header(rows: list[list[str]]) -> bool:
+    """Such as `0,1` or `V1,V2`, perhaps after the column of an index, unless the rows below look the same."""
+    names = [cell.strip() for cell in rows[0]]
+    if len(rows) < 2 or not cells.are_made_up(list(dropwhile(cells.is_index, names))):
+        return False
+    if cells.are_positions(names):
+        return any(LETTER.search(cell) for row in rows[1:] for cell in row)
+    return not any(cells.MADE_UP.match(row[0]) for row in rows[1:] if row)
+
+
+def usual_width(rows: list[list[str]]) -> tuple[int, float]:
+    """The commonest number of cells, and the share of rows that have it."""
+    widths = Counter(len(row) for row in rows if any(row))
+    width = max(widths, key=lambda width: (widths[width], width), default=1)
+    return width, widths[width] / max(widths.total(), 1)
+
+
+def header_row(rows: list[list[str]], options: TextOptions) -> int | None:
+    """The first row that has a familiar column name, and is not a title."""
+    asked = [name for name in (options.id_column, *(options.text_column or ())) if name and not name.isdecimal()]
+    familiar = {*ID_NAMES, *TEXT_NAMES, *map(cells.plain, asked)}
+    filled = [(number, row) for number, row in enumerate(rows[: cells.TITLE_LINES]) if any(row)]
+    for position, (number, row) in enumerate(filled):
+        is_under_titles = all(sum(map(bool, above)) == 1 for _, above in filled[:position])
+        named = sum(cells.plain(cell) in familiar for cell in row)
+        is_short = all(len(cell.split()) <= 3 or cell in asked for cell in row)
+        if (named > 1 or (named and is_under_titles and is_short)) and (len(row) > 1 or usual_width(rows)[0] == 1):
+            return number
+    return None
+
+
+def is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
+    """A first row of short names is a header if a column of numbers lies under one; else nothing proves it."""
+    if rows and _has_made_up_header(rows):
+        return True
+    if len(rows) < 2 or any(len(cell.split()) > 3 or re.search(r"\d", cell) for cell in rows[0]):
+        return False
+    for number, name in enumerate(rows[0]):
+        below = [row[number] for row in rows[1:] if number < len(row) and row[number]]
+        if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
+            return True
+    has_numbered_ids = len(rows[0]) > 1 and all(re.search(r"\d", row[0]) for row in rows[1:] if any(row))
+    if any(" " in cell.strip() for cell in rows[0]) and not has_numbered_ids:
+        return False
+    first = excerpt(", ".join(rows[0]))
+    raise at(file.name, 1, f"{first} may name the columns or be a document; give --header yes or --header no")
