@@ -105,6 +105,12 @@ def hub_web(out: Path, scale: float, seed: int) -> None:
     _write(pl.concat([edges, pages.with_columns(links=hub), pages.select(hub.alias("id"), links="id")]), out)
 
 
+def scattered_web(out: Path, scale: float, seed: int) -> None:
+    """Neither the ids nor the order of the lines say which pages are close."""
+    edges, rng = _table(web, out, scale, seed).cast(pl.Int64).to_numpy(), np.random.default_rng(seed)
+    _write(pl.DataFrame(rng.permutation(edges.max() + 1)[edges[rng.permutation(len(edges))]], orient="row"), out)
+
+
 def hub_social(out: Path, scale: float, seed: int) -> None:
     """One more user, a friend of every fifth."""
     lists = _table(social, out, scale, seed)
@@ -146,6 +152,7 @@ KINDS: dict[str, Callable[[Path, float, int], None]] = {
     "web-weighted": weighted_web,
     "web-repeated": repeated_web,
     "web-hub": hub_web,
+    "web-scattered": scattered_web,
     "web-named": named(web),
     "social": social,
     "social-hub": hub_social,

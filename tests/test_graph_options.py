@@ -26,19 +26,28 @@ def test_friends_agree_with_brute_force(seed):
     assert rows(mrlab.friends(edges, top_k=top_k)) == references.friends(edges, top_k)
 
 
+def assert_best_four(edges, score, users=None, **options):
+    graph, best = nx.Graph((a, b) for a, b in edges if a != b), []
+    for user in users or sorted(graph):
+        others = {other for friend in graph[user] for other in graph[friend]} - {user, *graph[user]}
+        scored = rounded(SCORES[score](graph, [(user, other) for other in others]))
+        best += sorted(scored, key=lambda row: (-row[2], row[1]))[:4]
+    found = rows(mrlab.friends(edges, score=score, top_k=4, users=users, **options))
+    assert rounded((user, other, value) for user, _, other, _, value in found) == best
+
+
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("score", SCORES)
 def test_scores_agree_with_networkx(score, seed):
-    edges = random_edges(seed, 60, 130)
-    graph = nx.Graph((a, b) for a, b in edges if a != b)
-    scored = rounded(SCORES[score](graph, [(a, b) for a, _, b, _ in references.friends(edges, 1000)]))
-    best = [
-        row
-        for user in sorted(graph)
-        for row in sorted((r for r in scored if r[0] == user), key=lambda r: (-r[2], r[1]))[:4]
-    ]
-    found = rows(mrlab.friends(edges, score=score, top_k=4, partitions=1 + seed))
-    assert rounded((user, other, value) for user, _, other, _, value in found) == best
+    assert_best_four(random_edges(seed, 60, 130), score, partitions=1 + seed)
+
+
+@pytest.mark.parametrize("score", SCORES)
+def test_scores_around_two_hubs_agree_with_networkx(score):
+    rng = random.Random(0)
+    spokes = [(hub, user) for hub in (0, 1) for user in rng.sample(range(2, 1500), 600)]
+    edges = spokes + [(rng.randrange(1500), rng.randrange(1500)) for _ in range(900)]
+    assert_best_four(edges, score, sorted({0, 1, *(user for _, user in spokes[::30])}), partitions=2)
 
 
 def test_friends_of_some_users(tmp_path):

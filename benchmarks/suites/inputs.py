@@ -38,6 +38,7 @@ CASES = [
     _case("tfidf", "tiny-files", Workload("books-short", 200)),
     _case("friends", "hub", Workload("social-hub", 0.3)),
     _case("pagerank", "hub", Workload("web-hub", 0.5)),
+    _case("pagerank", "scattered", Workload("web-scattered", 1)),
     # At a low threshold the prefix filter lets so many pairs through that scoring them all is quicker.
     _threshold(0.2, Workload("documents", 1), rival("scipy", "scipy_jaccard.jaccard", min_similarity=0.2)),
     _threshold(0.9, Workload("documents", 2.5), fastest_rival("jaccard", min_similarity=0.9)),
