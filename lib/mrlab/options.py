@@ -114,7 +114,9 @@ class TextOptions(JobOptions):
     id_column: str | None = option(None, text, "the table column that names a document", "NAME")
     text_column: tuple[str, ...] | None = option(None, Several(text), "a table column of text; may be repeated", "NAME")
     punctuation: str = option("split", Choice("split", "delete"), "whether don't gives don and t, or dont")
-    stop_words: str | tuple[str, ...] | None = option(None, values.names_or_file, "words to leave out", "english|A,B|FILE")
+    stop_words: str | tuple[str, ...] | None = option(
+        None, values.names_or_file, "words to leave out", "english|A,B|FILE"
+    )
     min_length: int = option(1, whole(1), "leave out words of fewer characters", "N")
     ngrams: tuple[int, int] = option(
         (1, 1), values.span, "terms are runs of this many words or characters", "N|MIN-MAX"
