@@ -59,6 +59,16 @@ class MRPartitionGraph(GraphJob):
         yield None, {"nodes": len(nodes["node"]), **self.load(f"links/{partition}").facts["counts"], **sums}
 
 
+class MRWholeGraph(MRPartitionGraph):
+    """A lone partition has no other to tell, which saves a step."""
+
+    def steps(self) -> list[MRStep]:
+        return [MRStep(mapper=self.read_graph, reducer=self.store_graph)]
+
+    def store_graph(self, partition: int, blocks: Iterator[Block]) -> Output:
+        return self.store_nodes(partition, (block for _, block in self.store_links(partition, blocks)))
+
+
 class MRRound(GraphJob):
     """One iteration. It leaves ranks x and their residual Px - x, where P is one step of the surfer."""
 
@@ -125,7 +135,7 @@ def pagerank(source: Any, output: Destination = None, **options: Any) -> PageRan
         # One task needs two rounds where several need dozens, so a graph is divided only where that pays.
         is_small = graph.weight < min(context.step_seconds * 10**9, context.task_memory / 3)
         partitions = chosen.partitions or (1 if is_small else max(context.partition_count(graph.weight, 3), 2))
-        parts = driver.run(MRPartitionGraph, graph.splits(), partitions=partitions)
+        parts = driver.run(MRPartitionGraph if partitions > 1 else MRWholeGraph, graph.splits(), partitions=partitions)
         counts = totals(parts, "nodes", "edges", "linked")
         graph.check(counts["nodes"])
         if chosen.start and not totals(parts, "start")["start"]:
