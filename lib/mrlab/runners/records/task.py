@@ -24,6 +24,7 @@ from mrlab.runners.records.shipping import unpack
 from mrlab.runners.records.text import TextLines, local_copy
 
 KEY_COST, VALUE_COST = 200, 50  # the bytes that Python adds to a key with its list, and to a value
+COMBINER_BUFFER = 2**26  # a larger one hardly saves time
 MEMORY_SETTING = "mrlab.task.memory"  # a job may read it, to size buffers of its own
 
 Groups = dict[bytes, list[bytes]]
@@ -82,9 +83,10 @@ class Task:
         return self._keeping("mapper", self._map(lines)) if "mapper" in self.shape.methods else cut(lines)
 
     def buffers(self, records: Records) -> Iterator[Groups]:
-        """The records grouped by key and combined, a memoryful at a time."""
+        """The records grouped by key and combined, a buffer at a time."""
         combiner = self._job("combiner") if "combiner" in self.shape.methods else None
-        while groups := _grouped(records, self.memory):
+        room = min(self.memory, COMBINER_BUFFER) if combiner else self.memory
+        while groups := _grouped(records, room):
             if combiner:
                 groups = _grouped(self._keeping("combiner", self._combine(combiner, groups)), sys.maxsize)
             yield groups
