@@ -54,7 +54,7 @@ class MRTfIdf(TextJob):
                     frequencies.add(block["term"], block["df"])
             else:
                 for block in group:
-                    scored = weights.scored(block, frequencies.of(block["term"].text()), documents, self.choices)
+                    scored = weights.scored(block, frequencies.of(block["term"].names), documents, self.choices)
                     yield Block(block.tag, {"kind": kind}, **scored.columns)
 
     def sort_rows(self, partition: int, blocks: Iterable[Block]) -> Output:

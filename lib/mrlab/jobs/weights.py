@@ -5,7 +5,7 @@ import polars as pl
 
 from mrlab.errors import MrlabError
 from mrlab.formats.blocks import Block
-from mrlab.formats.labels import Labels, Lists, pick
+from mrlab.formats.labels import Lists, pick
 from mrlab.kernels.arrays import group_rows
 from mrlab.kernels.compile import Array
 from mrlab.options import TfIdfOptions
@@ -44,7 +44,7 @@ def inverted_index(documents: Block, options: TfIdfOptions) -> Block:
     terms, counts = documents["terms"].flat(), documents["counts"]
     order, starts = group_rows(terms.codes, len(terms.names))
     rows = np.repeat(np.arange(len(counts), dtype=np.int32), counts.lengths)
-    postings = {"document": Labels(rows, documents["document"].text()), "tf": counts.flat()}
+    postings = {"document": documents["document"][rows], "tf": counts.flat()}
     if options.tf == "relative":
         postings["length"] = np.bincount(rows, counts.flat())[rows]
     df = np.diff(starts).astype(np.int32)
@@ -53,8 +53,8 @@ def inverted_index(documents: Block, options: TfIdfOptions) -> Block:
 
 
 def scored(index: Block, df: Array, documents: int, options: TfIdfOptions) -> Block:
-    """A row per posting of an inverted index, given each term's `df` among all documents."""
-    terms = Labels.each(index["term"].text()).repeat(index["tf"].lengths)
+    """A row per posting of an inverted index, given the `df` among all documents of each of its names."""
+    terms = index["term"].repeat(index["tf"].lengths)
     postings = Block(**{name: index[name].flat() for name in index.columns if name != "term"})
     tfidf = tf_weight(postings, options.tf) * terms.spread(idf_weight(df, documents, options.idf))
     rows = Block(

@@ -78,7 +78,7 @@ class DocumentReader:
             piece = with_layout(piece, self.options, self.needs_ids)
             if piece.layout.form != "file":
                 return piece
-        return Piece(*piece[:-1], self._file_layout)
+        return piece._replace(layout=self._file_layout)
 
     def divisible(self, piece: Piece) -> Piece | None:
         piece = self.planned(piece)
