@@ -3,10 +3,12 @@
 import pickle
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
+from typing import Any
 
 from mrlab.dataset.operations import Pair
-from mrlab.runners.records.runs import PAGE_BYTES, pages
+from mrlab.runners.records.runs import PAGE_BYTES
+from mrlab.runners.records.shipping import dumps
 
 MOST_PAIRS = 2**14
 
@@ -16,14 +18,26 @@ def to_blocks(pairs: Iterable[Pair]) -> Iterator[bytes]:
     pairs, count = iter(pairs), 16
     while batch := list(islice(pairs, count)):
         size = 0
-        for _, data in pages([(None, batch)], MOST_PAIRS):
-            size += len(data)
-            yield b64encode(data)
-        count = max(min(count * PAGE_BYTES * 3 // 4 // size, count * 16, MOST_PAIRS), 1)
+        for block in from_columns([key for key, _ in batch], [value for _, value in batch]):
+            size += len(block)
+            yield block
+        count = max(min(count * PAGE_BYTES // size, count * 16, MOST_PAIRS), 1)
+
+
+def from_columns(keys: list[Any], values: list[Any]) -> Iterator[bytes]:
+    """Two lists pickle several times faster than their pairs. A block passes PAGE_BYTES only where one pair does."""
+    data = dumps((keys, values))
+    if len(data) <= PAGE_BYTES or len(keys) == 1:
+        yield b64encode(data)
+        return
+    length = max(len(keys) * PAGE_BYTES // 2 // len(data), 1)
+    del data
+    for start in range(0, len(keys), length):
+        yield from from_columns(keys[start : start + length], values[start : start + length])
 
 
 def from_block(block: bytes) -> Iterator[Pair]:
-    return chain.from_iterable(pairs for _, pairs in pickle.loads(b64decode(block)))
+    return zip(*pickle.loads(b64decode(block)), strict=True)
 
 
 def place(within: bytes, number: int) -> bytes:

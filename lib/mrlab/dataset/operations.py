@@ -51,12 +51,12 @@ class Map(Operation):
 
     def apply(self, records: Iterable[Pair]) -> Iterator[Pair]:
         function = self.call
-        for record in records:
+        for key, value in records:
             try:
-                key, value = function(*record)
+                new_key, new_value = function(key, value)
             except FAILURES as error:
-                raise self.fault(error, record) from None
-            yield key, value
+                raise self.fault(error, (key, value)) from None
+            yield new_key, new_value
 
 
 class MapValues(Operation):
@@ -77,12 +77,12 @@ class Filter(Operation):
 
     def apply(self, records: Iterable[Pair]) -> Iterator[Pair]:
         function = self.call
-        for record in records:
+        for key, value in records:
             try:
-                if function(*record):
-                    yield record
+                if function(key, value):
+                    yield key, value
             except FAILURES as error:
-                raise self.fault(error, record) from None
+                raise self.fault(error, (key, value)) from None
 
 
 class FlatMap(Operation):
@@ -96,17 +96,17 @@ class FlatMap(Operation):
     @contextmanager
     def unchecked(self, records: Iterable[Pair]) -> Iterator[Iterator[Pair]]:
         """The results with no Python frame between them and their consumer, which must unpack each."""
-        function, record = self.call, None
+        function, key, value = self.call, None, None
 
         def calls() -> Iterator[Iterable[Pair]]:
-            nonlocal record
-            for record in records:
-                yield function(*record)
+            nonlocal key, value
+            for key, value in records:
+                yield function(key, value)
 
         try:
             yield chain.from_iterable(calls())
         except FAILURES as error:
-            raise self.fault(error, record) from None
+            raise self.fault(error, (key, value)) from None
 
 
 class Summarize(Operation):

@@ -4,12 +4,12 @@ import pickle
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from itertools import chain, dropwhile, groupby, islice
+from itertools import chain, dropwhile, groupby, islice, repeat
 from operator import add, itemgetter, ne
 from typing import Any
 from zlib import crc32
 
-from mrlab.dataset.blocks import MOST_PAIRS
+from mrlab.dataset.blocks import MOST_PAIRS, from_block, from_columns
 from mrlab.dataset.keys import NOT_A_STRING, Numbering, key_text, unnamed
 from mrlab.dataset.operations import FAILURES, FlatMap, Fold, Groups, Operation, Pair, Shuffle, applied
 from mrlab.errors import MrlabError
@@ -64,18 +64,24 @@ class Scatter:
 
     def _fold(self, pairs: Iterable[Pair]) -> Pair | None:
         """The last key and its total. This loop is most of a word count's time."""
-        totals, find, function, missing = self.held, self.held.get, self.shuffle.call, MISSING
-        key, is_sum = missing, function is add  # `+` is quicker than a call
+        totals, function, key = self.held, self.shuffle.call, MISSING
+        is_sum = function is add  # `+` is quicker than a call
         for key, value in pairs:
             try:
-                total = find(key, missing)
+                total = totals[key]  # quicker than `get`, unless most keys are new
+            except KeyError:
+                totals[key] = value
+                continue
             except TypeError:
-                total = find(key := self._hashable(key), missing)
+                if (key := self._hashable(key)) not in totals:
+                    totals[key] = value
+                    continue
+                total = totals[key]
             try:
-                totals[key] = value if total is missing else total + value if is_sum else function(total, value)
+                totals[key] = total + value if is_sum else function(total, value)
             except FAILURES as error:
                 raise self.shuffle.fault(error, (_unwrapped(key), value)) from None
-        return None if key is missing else (_unwrapped(key), totals[key])
+        return None if key is MISSING else (_unwrapped(key), totals[key])
 
     def _append(self, pairs: Iterable[Pair]) -> Pair | None:
         """The last pair."""
@@ -99,20 +105,28 @@ class Scatter:
         self.sent += len(self.held) if self.is_fold else sum(map(len, self.held.values()))
         items = iter(self.held.items())
         for _ in range(0, len(self.held), FLUSH_KEYS):
-            for bucket, chunks in enumerate(self._divided(islice(items, FLUSH_KEYS))):
-                for _page, data in pages(chunks, MOST_PAIRS):
-                    yield bucket, b64encode(data)
+            for bucket, (keys, held) in enumerate(self._divided(islice(items, FLUSH_KEYS))):
+                if keys:
+                    yield from zip(repeat(bucket), (from_columns if self.is_fold else _from_groups)(keys, held))
         self.held.clear()
 
-    def _divided(self, items: Iterable[Pair]) -> list[list[Chunk]]:
-        count, is_fold = self.buckets, self.is_fold
-        buckets: list[list[Chunk]] = [[] for _ in range(count)]
+    def _divided(self, items: Iterable[Pair]) -> list[tuple[list[Any], list[Any]]]:
+        """Each bucket's keys, and what is held for them."""
+        count = self.buckets
+        buckets: list[tuple[list[Any], list[Any]]] = [([], []) for _ in range(count)]
         for key, held in items:
             text = key
             if type(key) is not str or key[:1] == NOT_A_STRING:
                 text = key_text(key := _unwrapped(key), unnamed)
-            buckets[crc32(text.encode("utf-8", "surrogatepass")) % count].append((key, [held] if is_fold else held))
+            keys, values = buckets[crc32(text.encode("utf-8", "surrogatepass")) % count]
+            keys.append(key)
+            values.append(held)
         return buckets
+
+
+def _from_groups(keys: list[Any], groups: list[list[Any]]) -> Iterator[bytes]:
+    """Unlike a total, a key's values can be spread over several blocks."""
+    return (b64encode(data) for _, data in pages(zip(keys, groups, strict=True), MOST_PAIRS))
 
 
 def _results(operations: Sequence[Operation], records: Iterable[Pair]) -> AbstractContextManager[Iterator[Pair]]:
@@ -138,8 +152,8 @@ class Gather:
         held, find, numbering = self.held, self.held.get, Numbering()
         size, scratch = 0, None
         runs: list[Run] = []
-        for data in map(b64decode, blocks):
-            for chunk in pickle.loads(data):
+        for block in blocks:
+            for chunk in self._unpacked(block):
                 text = chunk[0]
                 if type(text) is not str or text[:1] == NOT_A_STRING:
                     text = key_text(text, numbering)
@@ -147,7 +161,7 @@ class Gather:
                     earlier[1].extend(chunk[1])
                 else:
                     held[text] = chunk
-            size += EXPANSION * len(data)
+            size += EXPANSION * len(block) * 3 // 4
             if size + KEY_COST * len(held) > self.memory:
                 scratch = scratch or Scratch()
                 runs.append(write_run(scratch.path / str(len(runs)), self._spilled()))
@@ -157,6 +171,11 @@ class Gather:
             return self._merged(runs, scratch)
         chunks = map(held.pop, sorted(held, reverse=self.reverse))
         return map(self._in_order, chunks) if self.shuffle.order else chunks
+
+    def _unpacked(self, block: bytes) -> list[Chunk]:
+        if isinstance(self.shuffle, Fold):
+            return [(key, [total]) for key, total in from_block(block)]
+        return pickle.loads(b64decode(block))
 
     def _in_order(self, chunk: Chunk) -> Chunk:
         key, values = chunk
