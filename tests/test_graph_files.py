@@ -13,6 +13,7 @@ import mrlab
 from mrlab import MrlabError, inputs
 from references import rows
 from saved_forms import CONTAINERS
+from typed_files import typed_graph
 
 
 def links(source, **options):
@@ -212,6 +213,13 @@ def test_parts_settle_each_others_form(tmp_path):
         ("0 1\n1 2 3\n2 3 1\n", [("0", "1"), ("1", "2"), ("1", "3"), ("2", "3"), ("2", "1")]),
         ("alice bob\ncy dee\ndee eve\neve cy\n", [("alice", "bob"), ("cy", "dee"), ("dee", "eve"), ("eve", "cy")]),
         ("V1 V2\nU1 U2\nW1 W2\n", [("V1", "V2"), ("U1", "U2"), ("W1", "W2")]),
+        ("user\tfriends\na\tMary Ann,b\nb\ta\n", [("a", "Mary Ann"), ("a", "b"), ("b", "a")]),
+        ('"a": "b c", "d, e"\n"b c": "a"\n', [("a", "b c"), ("a", "d, e"), ("b c", "a")]),
+        ("Source: a survey\nSource,Target\na,b\n", [("a", "b")]),
+        (
+            "start b end\nb start\nend start b\n",
+            [("start", "b"), ("start", "end"), ("b", "start"), ("end", "start"), ("end", "b")],
+        ),
         ("(0, 0)\t(0, 1)\n(0, 1)\t(1, 1)\n", [("(0, 0)", "(0, 1)"), ("(0, 1)", "(1, 1)")]),
         ("123456789 1234567890\n99999999 0\n", [("123456789", "1234567890"), ("99999999", "0")]),
     ],
@@ -233,11 +241,13 @@ def test_nodes_that_look_like_something_else(tmp_path, text, edges):
         ("Links of my site\na b\nb c\nc a\n", "--header yes or --header no", {"header": True}, 3),
         ("3\n0 1\n1 2\n2 0\n0 2\n", "--header yes or --header no", {"header": True}, 4),
         ("gene_a gene_b\ntp53 mdm2\nmdm2 atm\n", "--header yes or --header no", {"header": True}, 2),
-        ("user likes\nann bo\nbo cy\n", "--header yes or --header no", {"header": True}, 2),
+        ("user admires\nann bo\nbo cy\n", "--header yes or --header no", {"header": True}, 2),
         ("u v\nann bo\nbo cy\ncy ann\n", "--header yes or --header no", {"header": True}, 3),
         ("source target\n1 2 5\n1 3 7\n2 1 1\n", "--format edges or", {"format": "edges"}, 3),
         ("source target\n1 7 8\n2 8 9\n3 9 7\n", "for other ends", {"source_column": 2, "target_column": 3}, 3),
         ("York\tNew York\nYork\tLeeds\n", "one name or a list", {"separator": "tab"}, 2),
+        ("user,friend\n1,2,5\n1,3,7\n", "--format edges or", {"format": "edges"}, 2),
+        ("Ann Lee,Rome\nBo Chan,Oslo\n", "'Ann Lee' may be one name or two", {"separator": "comma"}, 2),
         ("a likes b\nb likes a\n", "--source-column and --target-column", {"target_column": 3}, 2),
         ("0,7,8,0.5\n1,8,9,0.5\n2,9,7,1.5\n", "for other ends", {"source_column": 2, "target_column": 3}, 3),
         ("Source,Target,Type\na,b,Undirected\n", "Type column says Undirected", {"undirected": True}, 2),
@@ -266,8 +276,14 @@ def as_text(edges):
 @pytest.mark.parametrize("separator", [",", "\t", " "])
 @pytest.mark.parametrize(
     "edges",
-    [KARATE, SHUFFLED, [(a + 1, b + 1) for a, b in SHUFFLED], [(a, a + 1) for a in range(100, 120)]],
-    ids=["repeats 0,1", "in no order", "from 1 in no order", "from 100"],
+    [
+        KARATE,
+        SHUFFLED,
+        [(a + 1, b + 1) for a, b in SHUFFLED],
+        [(a, a + 1) for a in range(100, 120)],
+        [(a + 1, b + 1) for a, b in KARATE],
+    ],
+    ids=["repeats 0,1", "in no order", "from 1 in no order", "from 100", "from 1"],
 )
 def test_pandas_numbered_columns_above_numbers(tmp_path, edges, separator):
     path = tmp_path / "a.txt"
@@ -293,6 +309,16 @@ def test_a_first_link_that_alone_has_the_node_0(tmp_path, first, separator):
     edges = [(0, 1), *((first + n, first + (n + 1) % 12) for n in range(12))]
     (tmp_path / "a.txt").write_text(lines(f"{{}}{separator}{{}}")(edges))
     assert links(tmp_path / "a.txt") == as_text(edges)
+
+
+def test_small_graphs_as_people_type_them(tmp_path):
+    questions = []
+    for seed in range(3000):
+        typed = typed_graph(random.Random(seed))
+        found, asked = typed.read(links, tmp_path)
+        assert found in (expected(typed.content), None), typed.text
+        questions.append(asked)
+    assert questions.count(0) > 0.9 * len(questions)
 
 
 def test_a_small_graph_may_start_with_a_lone_link(tmp_path):

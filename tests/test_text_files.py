@@ -19,6 +19,7 @@ from mrlab.formats.lines import ENCODINGS, detect
 from mrlab.formats.storage import InputFile
 from references import rounded, rows, words
 from saved_forms import CONTAINERS
+from typed_files import typed_corpus
 
 KNOWN = ["the", "café", "Zoë", "déjà", "très", "nan", "null", "tea,", '"quoted"', "l’été", "5", "a;b", "garçon"]
 
@@ -235,6 +236,16 @@ def test_every_word_of_a_plain_file_counts(tmp_path, text):
 def test_a_first_document_that_looks_like_made_up_names(tmp_path, name, separator, corpus):
     (tmp_path / name).write_text(lines(f"{{}}{separator}{{}}".format)(corpus))
     assert terms_of(tmp_path / name) == {document: words(text) for document, text in corpus.items()}
+
+
+def test_small_corpora_as_people_type_them(tmp_path):
+    questions = []
+    for seed in range(1000):
+        typed = typed_corpus(random.Random(seed))
+        found, asked = typed.read(terms_of, tmp_path)
+        assert found == {name: text.split() for name, text in typed.content.items()}, typed.text
+        questions.append(asked)
+    assert questions.count(0) > 0.9 * len(questions)
 
 
 def test_no_book_is_taken_for_lines_with_ids(shared):

@@ -13,10 +13,16 @@ FROM = "(?:source|src|from|start|origin|parent|follower|sender|citing)"
 TO = "(?:target|tgt|dst|dest|destination|to|end|child|followe[ed]|receiver|recipient|cited)"
 SOURCE, TARGET = re.compile(f"{FROM}{THING}*"), re.compile(f"{TO}{THING}*")
 OWNER = re.compile(f"{THING}+")
-LINKED = re.compile(f"(?:friend|neighbou?r|link|outlink|contact|connection|recommended|knows|follows|linksto){THING}*")
-LISTS = re.compile("(?:friend|neighbou?r|link|outlink|contact|connection|target)(?:s|ids|s?list)|adjacency(?:list)?")
+KIN = "friend|neighbou?r|link|outlink|contact|connection"
+VERBS = re.compile("knows|follows|likes|cites|(?:links|points|connected)to")
+LINKED = re.compile(f"(?:{KIN}|recommended|{VERBS.pattern}){THING}*")
+LISTS = re.compile(
+    f"(?:out|outgoing|listof)?(?:{KIN}|target|destination|edge)(?:s|ids|s?list)|{TO}{THING}s|children"
+    f"|adjacen(?:t|cy)(?:list|{THING}s)?"
+)
 NUMBERED = re.compile(f"({THING}+|friend)(?:[12ab]|one|two)(?:id)?")
-PLURAL = re.compile(".+[^s]s|.*list|adj.*|children|following|out")
+PLURAL = re.compile(".+[^s]s|.*list|adj.*|following|out")
+TITLE_WORDS = {"the", "of", "in", "my", "our", "with", "for", "and", "between", "graph", "network", "links", "edges"}
 WEIGHT = re.compile("weight|weights|w|value|count|strength")
 
 
@@ -26,7 +32,8 @@ def _count(names: Sequence[str], *patterns: re.Pattern[str]) -> int:
 
 def are_familiar(names: Sequence[str]) -> bool:
     has_both_ends = _count(names, SOURCE, OWNER) and _count(names, TARGET, LINKED, LISTS, NUMBERED)
-    return bool(has_both_ends or _count(names, NUMBERED) > 1 or ends_of_one_kind(names))
+    has_lists = _count(names[:1], SOURCE, OWNER) and are_series(names)
+    return bool(has_both_ends or has_lists or _count(names, NUMBERED) > 1 or ends_of_one_kind(names))
 
 
 def is_one_familiar(names: Sequence[str]) -> bool:
@@ -38,15 +45,36 @@ def end_in_lists(names: Sequence[str]) -> bool:
     return bool(_count(names[-1:], LINKED, LISTS, PLURAL))
 
 
+def end_in_plural(names: Sequence[str]) -> bool:
+    return bool(_count(names[-1:], LISTS, PLURAL)) and not _count(names[-1:], VERBS)
+
+
+def say_lists(names: Sequence[str]) -> bool | None:
+    """Whether the second column holds lists. None where there is no header, or it does not say."""
+    if _count(names[1:], LISTS) or are_series(names):
+        return True
+    return None if not names or _count(names[1:], VERBS, PLURAL) else False
+
+
 def are_series(names: Sequence[str]) -> bool:
     """As in `user, friend1, friend2`."""
     stems = [cells.plain(name).rstrip("0123456789") for name in names]
     return len(names) > 2 and bool(stems[0] and _count(stems[1:2], LINKED, TARGET)) and len(set(stems[1:])) == 1
 
 
-def are_words_for_lists(names: Sequence[str]) -> bool:
-    """Whether spaces split up a header such as `page outgoing links`, or `user friend list`."""
-    return bool(re.fullmatch(f"(outgoing|out|listof)?({LISTS.pattern})", cells.plain("".join(names[1:]))))
+def with_phrases(words: list[str]) -> list[str]:
+    """The names in a header such as `Node A Node B weight` or `page links to`, where spaces also separate columns."""
+    for middle, end in ((2, 5), (2, 4), (2, 3), (1, 4), (1, 3)):
+        first, second = [" ".join(words[:middle])], [" ".join(words[middle:end])]
+        # `source target id` has three columns.
+        others = (TARGET, LINKED, NUMBERED) if (middle, end) == (2, 4) else ()
+        if end <= len(words) and _count(first, SOURCE, OWNER, NUMBERED) and _count(second, LISTS, VERBS, *others):
+            return first + second + words[end:]
+    return words
+
+
+def are_title(words: Sequence[str]) -> bool:
+    return len(words) > 2 and not TITLE_WORDS.isdisjoint(map(str.lower, words))
 
 
 def ends_of_one_kind(names: Sequence[str]) -> list[int]:
@@ -75,7 +103,7 @@ def link_columns(file: InputFile, names: Sequence[str], options: GraphOptions) -
         return [cells.column_number(file, names, name)] if name else []
 
     others = [i for i in range(len(names)) if len(names) == 2 or i not in matching(WEIGHT, cells.UNNAMED)]
-    pair = matching(NUMBERED) or (others[:2] if [names[i] for i in others[:2]] == ["a", "b"] else others)
+    pair = matching(NUMBERED) or (others[:2] if [names[i] for i in others[:2]] in (["a", "b"], ["u", "v"]) else others)
     pair = pair if len(pair) == 2 else []
     ends = ends_of_one_kind(names)
     targets = asked(options.target_column) or matching(TARGET) or ends[1:] or matching(LINKED, LISTS)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from mrlab.formats import cells
 from mrlab.formats.graph import columns
@@ -15,6 +16,7 @@ WORDS = re.compile(r"[^\W\d]+(?:[ .-][^\W\d]+)*[12]?")
 TWINS = re.compile(r"(.+)1\n\1[2]|(.+[_.])a\n\2b|(.+[_.])x\n\3y", re.IGNORECASE)
 TRAITS = [re.compile(trait) for trait in ("^.$", "[0-9]", "^[A-Z]", "[a-z]", r"\W")]
 LETTERS = (["u", "v"], ["i", "j"], ["x", "y"])  # as textbooks call the ends of a link
+MOST_WORDS = 20  # each is sought in the whole head
 MANY_LINKS = 50  # among fewer, a single link that touches no other is no surprise
 
 
@@ -24,17 +26,24 @@ class FirstLine:
         self.separator = main_separator(sample, self.body)
         self.line = sample.lines[number]
         self.names = sample.split(self.line, self.separator)
+        self.words = tokens(self.line)[:MOST_WORDS]
         self.rows = [sample.split(line, self.separator) for line in self.body]
         self.is_even = len({len(row) for row in self.rows}) == 1
         self.is_table = self.separator in ",;" or suffix(sample.file) in (*cells.SPREADSHEETS, *WORKBOOKS)
         self.is_long = len(self.rows) >= MANY_LINES
 
+    @cached_property
+    def loose_words(self) -> list[str]:
+        """Those that no other line has."""
+        return [word for word in self.words if not self.sample.recurs(word, self.number)]
+
+    def has_positions_above_words(self) -> bool:
+        return self._has_positions() and not any(NUMBER.fullmatch(row[0]) for row in self.rows if row)
+
     def is_title(self) -> bool:
-        """Whether it plainly holds neither nodes nor the names of columns."""
-        if self._has_positions():
-            return not any(NUMBER.fullmatch(row[0]) for row in self.rows if row)
-        is_phrase = len(self.names) == 1 and " " in self.line and not any(" " in n for row in self.rows for n in row)
-        return is_phrase and self.is_even and len(self.rows[0]) > 1 and not self._recurs()
+        """Whether it is a phrase, and no node is. The next line may be a header."""
+        spaced = (name for row in self.rows[1:] for name in row[: 1 if len(self.words) > 2 else None] if " " in name)
+        return self._is_lone_phrase() and not any(spaced) and not self._has_nodes_among_words()
 
     def is_header(self) -> bool:
         """Whether it has a word above a column of numbers, or names that a program made up."""
@@ -50,12 +59,16 @@ class FirstLine:
     def is_in_doubt(self) -> bool:
         if all_match(INTEGER, self.names):
             return self._counts_the_graph() or (self._has_positions() and self._is_unlikely_link())
+        if self._is_lone_phrase() or self._reads_like_title():
+            return True
         if self._recurs():  # a graph of words may well have the node `source`
             is_familiar = columns.are_familiar(self.names if self.is_even else self.names[:2])
             return self.is_long and is_familiar and not self._has_series()
-        if self.is_even and not self._fits():
-            return " " in self.line and len(self.rows) > 2
-        if self.is_even and self.is_table and _lone_share([row[:2] for row in self.rows]) < 0.1:
+        if self._has_nodes_among_words():  # a list, whose own separator is not known yet
+            return False
+        if self.is_even and not self._fits() and " " in self.line and len(self.rows) > 2:
+            return True
+        if self._fits() and self.is_table and _lone_share([row[:2] for row in self.rows]) < 0.1:
             return True
         return len(self.names) > 1 and all_match(WORDS, self.names) and self._reads_like_header()
 
@@ -64,6 +77,20 @@ class FirstLine:
 
     def _recurs(self) -> bool:
         return any(self.sample.recurs(name, self.number) for name in self.names)
+
+    def _is_lone_phrase(self) -> bool:
+        """Whether it would be a node with spaces in its name, and without any link."""
+        is_phrase = len(self.names) == 1 and " " in self.line
+        return is_phrase and any(len(row) > 1 for row in self.rows) and not self._recurs()
+
+    def _has_nodes_among_words(self) -> bool:
+        return len(self.loose_words) * 2 <= len(self.words)
+
+    def _reads_like_title(self) -> bool:
+        """Where spaces separate, a title has the shape of a list."""
+        if self.separator != " " or len(self.names) < 3 or self._has_nodes_among_words():
+            return False
+        return any(word.lower() in columns.TITLE_WORDS for word in self.loose_words)
 
     def _has_series(self) -> bool:
         return self.sample.has_series(self.names, self.number)
@@ -94,7 +121,15 @@ class FirstLine:
         has_odd_weight = self.is_even and any(
             not any(map(INTEGER.fullmatch, column)) for column in zip(*self.rows, strict=True)
         )
-        return is_only_repeat or has_odd_weight or self._is_shuffled() or self._starts_far_above()
+        signs = (self._is_shuffled, self._starts_far_above, self._counts_from_one)
+        return is_only_repeat or has_odd_weight or any(sign() for sign in signs)
+
+    def _counts_from_one(self) -> bool:
+        """Whether 0 would be a leaf, and not the start of a path."""
+        is_path = [row[:2] for row in self.rows[:2]] == [["1", "2"], ["2", "3"]]
+        has_one, has_zero = (self.sample.recurs(node, self.number) for node in "10")
+        is_long = len(self.rows) >= (MANY_LINES if self.is_table else MANY_LINKS)
+        return is_long and has_one and not has_zero and not is_path
 
     def _is_shuffled(self) -> bool:
         """Links in no order would hardly start with the two lowest of many numbers."""
@@ -111,12 +146,12 @@ class FirstLine:
 
     def _reads_like_header(self) -> bool:
         """For words that no other line has."""
-        is_familiar = columns.is_one_familiar(self.names) and min(map(len, tokens(self.line))) > 1  # unlike `start a`
+        is_familiar = columns.is_one_familiar(self.names) and min(map(len, self.words)) > 1  # unlike `start a`
         if is_familiar or (_are_twins(self.names) and not self._has_other_twins()):
             return True
         if len(self.rows) > 2 and self._differs_in_kind():
             return True
-        if self.is_long and self.names[:2] in LETTERS:
+        if self.names[:2] in LETTERS:
             return True
         if cells.is_part(self.sample.file):  # among many parts, one would start with a lone link
             return False
@@ -128,10 +163,10 @@ class FirstLine:
         return self._has_series() or sum(map(_are_twins, self.rows)) * 2 >= len(self.rows)
 
     def _differs_in_kind(self) -> bool:
-        """Whether all nodes have a trait that none of its names has, or the other way round."""
+        """Whether all nodes have a trait that one of its names lacks, or the other way round."""
         nodes = [node for row in self.rows for node in row[:2] if node]
         return any(
-            {bool(trait.search(name)) for name in self.names[:2]}.isdisjoint(bool(trait.search(n)) for n in nodes)
+            {bool(trait.search(name)) for name in self.names[:2]} - {bool(trait.search(node)) for node in nodes}
             for trait in TRAITS
         )
 

@@ -10,6 +10,7 @@ from mrlab.formats.graph.sample import INTEGER, MANY_LINES, NUMBER, Sample, all_
 from mrlab.formats.graph.separators import ATTRIBUTES
 
 DECIMAL = re.compile(r"[+-]?([0-9]*[.,][0-9]+|[0-9]+(\.[0-9]*)?[eE][+-][0-9]+)")
+DATE = re.compile(r"([0-9]{4}([-/])[0-9]{1,2}\2[0-9]{1,2}|[0-9]{1,2}([-/.])[0-9]{1,2}\3[0-9]{4})([T ][0-9].*)?")
 
 
 def are_ranks(lines: list[str]) -> bool:
@@ -60,10 +61,8 @@ class Rows:
         names, is_spaced = self.names, self.marks == " \t"
         if columns.are_series(names) or (len(self.marks) > 1 and not is_spaced):
             return "adjacency"
-        if self.marks == " " and columns.are_words_for_lists(names):
-            return "adjacency"
         if self.widest > len(names):
-            return "adjacency" if columns.end_in_lists(names) else None
+            return "adjacency" if columns.end_in_plural(names) and not self._have_weights_or_dates() else None
         if (
             is_spaced
             and len(names) == 2
@@ -78,7 +77,7 @@ class Rows:
         nodes, extras = [cell for row in rows for cell in row[:2]], [row[2] for row in rows if len(row) > 2]
         if all(ATTRIBUTES.search(line) for line in self.lines):
             return True
-        if any(map(DECIMAL.fullmatch, extras)) and not any(map(DECIMAL.fullmatch, nodes)):
+        if self._have_weights_or_dates():
             return True
         if len(extras) < len(rows):
             return False
@@ -86,6 +85,12 @@ class Rows:
             candidates = (2,) if self._may_have_index() else (2, 3)
             return any(all(len(row) > i and not INTEGER.fullmatch(row[i]) for row in rows) for i in candidates)
         return all_match(NUMBER, extras) and not any(map(NUMBER.fullmatch, nodes))
+
+    def _have_weights_or_dates(self) -> bool:
+        nodes, extras = [cell for row in self.rows for cell in row[:2]], [row[2] for row in self.rows if len(row) > 2]
+        return not self.are_padded_lists() and any(
+            any(map(kind.fullmatch, extras)) and not any(map(kind.fullmatch, nodes)) for kind in (DECIMAL, DATE)
+        )
 
     def _may_have_index(self) -> bool:
         """Whether the first column counts the rows as pandas does, and not as the sources of a chain or ring do."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mrlab.errors import at, excerpt
 from mrlab.formats import cells
 from mrlab.formats.graph import columns
-from mrlab.formats.graph.first_line import FirstLine
+from mrlab.formats.graph.first_line import MOST_WORDS, FirstLine
 from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match, tokens
 from mrlab.formats.graph.separators import main_separator
 
@@ -36,18 +36,34 @@ def _heading(sample: Sample) -> Top:
         return Top(0)
     asked = [name for name in (options.source_column, options.target_column) if name and not name.isdecimal()]
     for number, line in top:
-        names = sample.split(line, separator := main_separator(sample, [line]))
+        names = names_in(sample, line, main_separator(sample, [line]))
         is_asked = asked and all(cells.plain(name) in map(cells.plain, names) for name in asked)
-        if is_asked or (columns.are_familiar(names) and not _is_link(sample, number, names)):
-            above = ((n, sample.split(text, separator)) for n, text in top if n < number)
-            if not any(len(row) == len(names) and _is_link(sample, n, row) for n, row in above):
-                return Top(number, line, is_familiar=True)
-    if options.header:
-        (number, line), body = top[0], sample.below(top[0][0])
-        separator = main_separator(sample, body)
-        is_title = all(len(sample.split(other, separator)) < len(sample.split(line, separator)) for other in body)
-        return Top(number, None if is_title else line)
-    return _above_index(sample, *top[0]) or _above_numbers(sample, top) or _first_line(sample, *top[0])
+        if (is_asked or (columns.are_familiar(names) and not _is_link(sample, number, names))) and not any(
+            _is_in_graph(sample, above, names) for above, _ in top if above < number
+        ):
+            return Top(number, line, is_familiar=True)
+    number, line = top[0]
+    if not options.header:
+        return _above_index(sample, number, line) or _above_numbers(sample, top) or _first_line(sample, number)
+    body = sample.below(number)
+    names = sample.split(line, separator := main_separator(sample, body))
+    is_wider = all(len(sample.split(other, separator)) < len(names) for other in body)
+    heading = Top(number, None if is_wider else line)
+    is_phrase = " " in line and (len(names) == 1 or (separator == " " and len(names) > 2))
+    return (is_phrase and _below_title(sample, number)) or heading
+
+
+def names_in(sample: Sample, header: str, separator: str) -> list[str]:
+    names = sample.split(header, separator)
+    return columns.with_phrases(names) if separator == " " and '"' not in header else names
+
+
+def _is_in_graph(sample: Sample, number: int, header: list[str]) -> bool:
+    """Whether a line above what looks like a header is no title."""
+    names = tokens(sample.lines[number])[:MOST_WORDS]
+    if len(names) == len(header) and _is_link(sample, number, names):
+        return True
+    return sum(sample.recurs(name, number) for name in set(names) if name not in header) > max(len(names) / 2, 1)
 
 
 def _is_link(sample: Sample, number: int, names: list[str]) -> bool:
@@ -57,9 +73,12 @@ def _is_link(sample: Sample, number: int, names: list[str]) -> bool:
     ):
         return True
     numbered = [name for name in names if columns.NUMBERED.fullmatch(cells.plain(name))]
-    earlier = (tokens(line) for other, line in sample.lines.items() if other < number)
-    is_met = any(len(row) == len(names) and not set(row).isdisjoint(names) for row in earlier)
-    return sample.has_series(numbered, number) or is_met or any(sample.recurs(name, number) for name in names[:2])
+    separator = main_separator(sample, [sample.lines[number]])
+    earlier = (sample.split(line, separator) for other, line in sample.lines.items() if other < number)
+    is_met = any(not (set(row).isdisjoint(names) or (separator == " " and columns.are_title(row))) for row in earlier)
+    is_table = all(len(sample.split(line, separator)) == len(names) for line in sample.below(number))
+    may_be_nodes = names[: 2 if is_table else MOST_WORDS]
+    return sample.has_series(numbered, number) or is_met or any(sample.recurs(name, number) for name in may_be_nodes)
 
 
 def _above_numbers(sample: Sample, top: list[tuple[int, str]]) -> Top | None:
@@ -81,19 +100,27 @@ def _above_numbers(sample: Sample, top: list[tuple[int, str]]) -> Top | None:
     return Top(number, line if is_header else None)
 
 
-def _first_line(sample: Sample, number: int, line: str) -> Top:
+def _first_line(sample: Sample, number: int, remedy: str = "give --header yes or --header no") -> Top:
     """A first line that is no familiar header, by what the lines below it show."""
     if len(sample.below(number)) < 2:
         return Top(0)
     first = FirstLine(sample, number)
-    if first.is_title():
+    if first.has_positions_above_words():
         return Top(number)
+    if first.is_title():
+        return _below_title(sample, number) or Top(number)
     if first.is_header():
-        return Top(number, line)
+        return Top(number, first.line)
     if first.is_in_doubt():
-        problem = f"{excerpt(line)} may be a heading or a part of the graph; give --header yes or --header no"
-        raise at(sample.file.name, number, problem)
+        raise at(sample.file.name, number, f"{excerpt(first.line)} may be a heading or a part of the graph; {remedy}")
     return Top(0)
+
+
+def _below_title(sample: Sample, title: int) -> Top | None:
+    """The header or the second title that may follow one."""
+    number = next((number for number in sample.lines if number > title), title)
+    top = _first_line(sample, number, "put # before each line above the links, then give --header no")
+    return top if top.skip else None
 
 
 def _above_index(sample: Sample, number: int, line: str) -> Top | None:

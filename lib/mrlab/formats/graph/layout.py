@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import polars as pl
@@ -39,6 +40,7 @@ class GraphLayout(NamedTuple):
     target: int = 1
     weight: int = -1
     list_end: str | None = None
+    has_quoted_lists: bool = False
     has_float_ids: bool = False
     has_decimal_commas: bool = False
     is_symmetric: bool = False
@@ -79,7 +81,8 @@ def with_layout(piece: Piece, options: GraphOptions, proven: str | None) -> Piec
     if head.text[:14].lower() == "%%matrixmarket":
         layout = _matrix_layout(piece.file, head, options)
     else:
-        layout = _line_layout(Sample(piece.file, head._replace(text=head.text.replace("\xa0", " ")), options), proven)
+        sample = Sample(piece.file, head._replace(text=head.text.replace("\xa0", " ")), options)
+        layout = _quoted_lists_layout(sample) if separators.has_quoted_lists(sample) else _line_layout(sample, proven)
     return piece._replace(encoding=head.encoding, layout=layout)
 
 
@@ -112,6 +115,12 @@ def _matrix_layout(file: InputFile, head: Head, options: GraphOptions) -> GraphL
     weight = 2 if is_weighted(options) and banner[3] != "pattern" else -1
     is_symmetric = banner[4] != "general"
     return GraphLayout("matrix", skip=skip, weight=weight, is_symmetric=is_symmetric, size=(nodes, entries))
+
+
+def _quoted_lists_layout(sample: Sample) -> GraphLayout:
+    head = sample.head._replace(text=separators.with_tabs(sample.head.text))
+    options = replace(sample.options, format=sample.options.format or "adjacency", separator=("tab",))
+    return _line_layout(Sample(sample.file, head, options), None)._replace(has_quoted_lists=True)
 
 
 def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
@@ -170,19 +179,23 @@ def _separators_and_names(sample: Sample, lines: list[str], top: headers.Top) ->
         main = mark
     if main in "\t " and sample.options.quotes is None:  # such files often know no quoting
         sample.quotes = separators.has_sound_quotes(lines, main)
-    names = sample.split(header, main) if header else []
-    names = names if len(names) > 1 else []
+    names = headers.names_in(sample, header, main) if header else []
+    if len(names) < 2 or (main == " " and not top.is_familiar and columns.are_title(names)):
+        names = []
     if names and headers.has_row_names(sample, top.skip, main):
         return main, ["", *names]
     if cells.are_positions(names) and not (sample.options.source_column or sample.options.target_column):
         names = []  # they say nothing
     if main == " " and all(len(sample.split(line, main)) < len(names) for line in lines):
-        # The words of `source node target node` are not a column each.
+        # The words of `first stop second stop` are not a column each.
         return main + separators.list_separators(sample, lines, main, None), names[:2]
-    if main == "\t" and not sample.options.separator and all(all_match(INTEGER, line.split()) for line in lines):
-        return ("\t" if all(" " not in line for line in lines) or names else " \t"), names
-    says_lists = bool(columns.LISTS.fullmatch(cells.plain(names[-1]))) if names else None
-    return main + (separators.list_separators(sample, lines, main, says_lists) if len(names) <= 2 else ""), names
+    if main == "\t" and not (names or sample.options.separator) and all_match(INTEGER, " ".join(lines).split()):
+        return (" \t" if any(" " in line for line in lines) else "\t"), names
+    if len(names) > 2 and not columns.are_series(names):
+        return main, names
+    if main == "," and not names:
+        separators.refuse_space_before_list(sample, lines)
+    return main + separators.list_separators(sample, lines, main, columns.say_lists(names)), names
 
 
 def _has_float_ids(rows: list[list[str]], ends: list[int]) -> bool:

@@ -6,9 +6,11 @@ import re
 from mrlab.errors import excerpt
 from mrlab.formats import cells
 from mrlab.formats.graph.sample import INTEGER, NUMBER, REMARK, Sample, all_match
+from mrlab.formats.streams import suffix
 
 NAMES = {mark: name for name, mark in cells.SEPARATORS.items()}
 QUOTED = re.compile(r'"[^"]*"')
+QUOTED_NAME = re.compile(r'("[^"\n]*+(?:""[^"\n]*+)*+")([ \t,;:|]*)')
 ATTRIBUTES = re.compile(r'[\s,;]\{(.*(: |":).*)?\}$')  # as networkx writes them
 
 
@@ -21,7 +23,7 @@ def main_separator(sample: Sample, lines: list[str]) -> str:
         return ":"
     for mark in "\t;|,":
         if _is_usual(mark, linking) and not _follows_comma(mark, linking) and not _is_in_spaced_names(mark, linking):
-            return " " if mark == "," and _is_space_before_list(linking) else mark
+            return " " if mark == "," and _is_space_before_list(linking, lines) else mark
     for mark in " \t,;":
         if any(mark in line for line in linking):
             return mark
@@ -62,14 +64,37 @@ def _is_in_spaced_names(mark: str, lines: list[str]) -> bool:
     return any(mark not in line and line not in names for line in lines)
 
 
-def _is_space_before_list(lines: list[str]) -> bool:
+def _is_space_before_list(linking: list[str], lines: list[str]) -> bool:
     """`1 2,3` and `ann bo,cy`, but not `New York,Boston`."""
-    matches = [match for line in lines if (match := re.fullmatch(r"([^\s,]+) +([^\s,]+(?:, ?[^\s,]+)*),?.*", line))]
-    if len(matches) < len(lines):
+    matches = [match for line in linking if (match := re.fullmatch(r"([^\s,]+) +([^\s,]+(?:, ?[^\s,]+)*),?.*", line))]
+    if len(matches) < len(linking):
         return False
     firsts = {match[1] for match in matches}
     seconds = [match[2].partition(",")[0] for match in matches]
-    return all_match(INTEGER, [*firsts, *seconds]) or sum(name in firsts for name in seconds) * 2 >= len(seconds)
+    nodes = {*firsts, *lines, *(name.strip() for match in matches for name in match[2].split(",")[1:])}
+    return all_match(INTEGER, [*firsts, *seconds]) or sum(name in nodes for name in seconds) * 2 >= len(seconds)
+
+
+def refuse_space_before_list(sample: Sample, lines: list[str]) -> None:
+    """For a file whose first fields, and no others, all have two words."""
+    linking = [line for line in lines if "," in line or " " in line]
+    is_said = sample.options.separator or suffix(sample.file) == ".csv"
+    if not is_said and len(linking) > 1 and all_match(re.compile(r'[^\s,"]+ [^\s,]+(,[^\s,]+)*'), linking):
+        problem = f"{excerpt(linking[0].partition(',')[0])} may be one name or two"
+        raise sample.ambiguous(linking[0], f"{problem}; give --separator comma, or --separator space --separator comma")
+
+
+def has_quoted_lists(sample: Sample) -> bool:
+    """As in `"ann": "bo", "cy"`, which no reader of CSV can split."""
+    if sample.options.quotes is False or sample.options.separator:
+        return False
+    quoted = [line for line in sample.lines.values() if line[0] == '"' and not QUOTED_NAME.sub("", line)]
+    gaps = ({gap.strip(" ") for _, gap in QUOTED_NAME.findall(line)[:-1]} for line in quoted)
+    return len(quoted) * 2 > len(sample.lines) and any(len(kinds) > 1 for kinds in gaps)
+
+
+def with_tabs(quoted_lists: str) -> str:
+    return QUOTED_NAME.sub("\\1\t", quoted_lists)
 
 
 def has_sound_quotes(lines: list[str], separator: str) -> bool:
@@ -86,6 +111,7 @@ def list_separators(sample: Sample, lines: list[str], main: str, is_list: bool |
     rows = {line: sample.split(line, main) for line in lines}
     rests = [row[1] for row in rows.values() if len(row) > 1]
     found = _brackets(rests, [row[0] for row in rows.values() if row])
+    is_list = None if main == ":" and not is_list else is_list  # no table has colons between its columns
     if sample.options.separator:
         return found + "".join(cells.SEPARATORS[name] for name in sample.options.separator[1:])
     if found:
@@ -120,15 +146,20 @@ def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: st
         return others[0] == " " and mark == "\t"
     if any(mark in source for source in sources):
         return False
-    if is_list or all_match(NUMBER, (word for names in parts for name in names for word in name.split())):
+    if all_match(NUMBER, (word for names in parts for name in names for word in name.split())):
+        return True
+    words = {name for names in parts for name in names}
+    are_mostly_nodes = len(words & sources) * 2 > len(words)  # unlike `New York` beside `York`
+    if mark == " " and others[1:]:  # the lists have a separator already
+        return are_mostly_nodes
+    if is_list:
         return True
     is_known = sum(not sources.isdisjoint(names) for names in parts) * 2 >= len(parts)
     # Lists have a line per node, and a name would have a space after its comma.
     is_one_per_node = len(sources) == len(rows)
     is_tight = mark != " " and is_one_per_node and not any(f"{mark} " in field for field in mixed.values())
-    words = {name for names in parts for name in names}
-    are_nodes = (is_tight and is_known) or len(words & sources) * 2 > len(words)  # unlike `New York` beside `York`
-    if is_list is False and not (are_nodes and is_one_per_node):
+    are_nodes = (is_tight and is_known) or are_mostly_nodes
+    if is_list is False and not (is_one_per_node and (are_nodes or (is_known and len(parts) > 1))):
         return False
     if is_list is None and (are_nodes or (is_known and is_one_per_node) or is_tight or others[0] in " :"):
         return True

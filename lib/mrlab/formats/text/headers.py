@@ -12,7 +12,21 @@ from mrlab.options import TextOptions
 PLAIN_ID_NAMES = ("id", "docid", "documentid", "document", "doc")
 # In order of preference.
 ID_NAMES = (*PLAIN_ID_NAMES, "key", "filename", "file", "name", "index", "unnamed0", "indexlevel0")
-TEXT_NAMES = ("text", "body", "content", "contents", "abstract", "review", "message", "comment", "description", "tweet")
+TEXT_NAMES = (
+    "text",
+    "body",
+    "content",
+    "contents",
+    "abstract",
+    "review",
+    "message",
+    "comment",
+    "description",
+    "tweet",
+    "story",
+    "lyrics",
+)
+MANY_ROWS = 10
 LETTER = re.compile(r"[^\W\d]")
 
 
@@ -27,12 +41,35 @@ def starts_table(lines: list[str], needs_ids: bool) -> bool:
     return needs_ids and len(rows[0]) > 1 and _has_made_up_header(rows)
 
 
-def may_be_header(rows: list[list[str]]) -> bool:
-    """Two words above lines of `id text`: familiar names, or the only id without a digit above longer texts."""
-    if len(rows[0]) != 2 or re.search(r"\d", "".join(rows[0])):
+def may_be_header(lines: list[str], is_tabbed: bool) -> bool:
+    """Whether two names may stand above lines of `id text`."""
+    rows = [line.strip().split("\t" if is_tabbed else None) for line in lines]
+    names, body = rows[0], rows[1:]
+    if len(names) < 2 or (len(names) > 2 and not is_tabbed) or not _are_like_names(names, 2):
         return False
-    are_unlike = len(rows) > 3 and all(len(row) != 2 and re.search(r"\d", row[0]) for row in rows[1:])
-    return are_unlike or _names_id_and_text(rows[0])
+    are_longer = all(len(" ".join(row).split()) > len(lines[0].split()) for row in body)
+    if not is_tabbed:
+        return _names_id_and_text(names) or (len(body) > 2 and are_longer and _have_numbered_ids(body))
+    is_familiar = any(re.split("[ _]", name.lower())[-1] in (*ID_NAMES, *TEXT_NAMES, "title") for name in names)
+    return (
+        is_familiar
+        or (len(body) > 1 and _have_numbered_ids(body))
+        or (len(body) >= MANY_ROWS and are_longer and " " not in lines[0])
+    )
+
+
+def _are_like_names(row: list[str], most_words: int = 3) -> bool:
+    return not any(len(cell.split()) > most_words or re.search(r"\d", cell) for cell in row)
+
+
+def _have_numbered_ids(rows: list[list[str]]) -> bool:
+    return all(re.search(r"\d", row[0]) for row in rows if any(row))
+
+
+def _counts_on(first: str, second: str) -> bool:
+    """As ids do from `doc7` to `doc8`, and from `doc` to `doc2`."""
+    stem = first.rstrip("0123456789")
+    return len(first) < 100 and second == f"{stem}{int(first[len(stem) :] or 1) + 1}" and bool(first)
 
 
 def _names_id_and_text(names: list[str]) -> bool:
@@ -66,7 +103,9 @@ def header_row(rows: list[list[str]], options: TextOptions) -> int | None:
         is_under_titles = all(sum(map(bool, above)) == 1 for _, above in filled[:position])
         named = sum(cells.plain(cell) in familiar for cell in row)
         is_short = all(len(cell.split()) <= 3 or cell in asked for cell in row)
-        if (named > 1 or (named and is_under_titles and is_short)) and (len(row) > 1 or usual_width(rows)[0] == 1):
+        is_document = not asked and any(_counts_on(row[0], below[0]) for _, below in filled[position + 1 :][:1])
+        is_named = named > 1 or (named and is_under_titles and is_short and not is_document)
+        if is_named and (len(row) > 1 or usual_width(rows)[0] == 1):
             return number
     return None
 
@@ -75,14 +114,13 @@ def is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
     """A first row of short names is a header if a column of numbers lies under one; else nothing proves it."""
     if rows and _has_made_up_header(rows):
         return True
-    if len(rows) < 2 or any(len(cell.split()) > 3 or re.search(r"\d", cell) for cell in rows[0]):
+    if len(rows) < 2 or not _are_like_names(rows[0]):
         return False
     for number, name in enumerate(rows[0]):
         below = [row[number] for row in rows[1:] if number < len(row) and row[number]]
         if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
             return True
-    has_numbered_ids = len(rows[0]) > 1 and all(re.search(r"\d", row[0]) for row in rows[1:] if any(row))
-    if any(" " in cell.strip() for cell in rows[0]) and not has_numbered_ids:
+    if any(" " in cell.strip() for cell in rows[0]) and not (len(rows[0]) > 1 and _have_numbered_ids(rows[1:])):
         return False
     first = excerpt(", ".join(rows[0]))
     raise at(file.name, 1, f"{first} may name the columns or be a document; give --header yes or --header no")

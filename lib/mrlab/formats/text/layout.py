@@ -89,7 +89,7 @@ def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_
         return TextLayout("lines")
     is_tabbed = all("\t" in line.lstrip() or " " not in line.strip() for line in lines)
     is_tabbed = is_tabbed and any("\t" in line.strip() for line in lines)
-    if options.header is None and headers.may_be_header([line.split() for line in lines]):
+    if options.header is None and headers.may_be_header(lines, is_tabbed):
         remedy = "give --header yes or --header no" if is_tabbed else "remove it, or give --header no"
         raise at(file.name, None, f"{excerpt(lines[0])} may name the columns or be a document; {remedy}")
     if is_tabbed:
