@@ -172,6 +172,12 @@ def test_lines_without_ids(tmp_path):
         ("a.txt", "id text\nx tea milk\ny tea\n", "may name the columns .* remove it, or give --header no"),
         ("a.txt", "nr\tinhalt\n1\ta b\n2\tb c\n3\tc d\n", "--header yes or --header no"),
         ("a.csv", "Doc Ref,Full Story\nd1,tea\nd2,milk\n", "--header yes or --header no"),
+        (
+            "a.csv",
+            "Movie Title,Plot Summary\nAlien,A crew meets it\nJaws,A shark eats\n",
+            "--header yes or --header no",
+        ),
+        ("a.txt", "Loved this place.\t1\nCrust is not good.\t0\n", "reads like text, not ids; give --text-column"),
         ("a.txt", "d1 only one\n", "--documents files|lines"),
         ("a.txt", "\n \n", "it is empty"),
         ("a.csv", "id,text\nx,tea\ny,tea, milk\n", "line 3: 3 cells for 2 columns"),
@@ -272,9 +278,22 @@ def test_a_cut_archive_is_refused(tmp_path):
         mrlab.wordcount(tmp_path / "a.txt.gz")
 
 
-def test_labels_are_no_ids(tmp_path):
-    (tmp_path / "a.csv").write_text("label,text\npos,good tea\npos,fine\n")
-    assert terms_of(tmp_path / "a.csv") == {"1": ["good", "tea"], "2": ["fine"]}
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "label,text\npos,good tea\npos,fine\n"),
+        ("a.csv", "sentence,label\ngood tea,pos\nfine,neg\n"),
+        ("a.csv", "headline,is_sarcastic\ngood tea,1\nfine,0\n"),
+        ("a.jsonl", '{"question": "good tea", "score": 1}\n{"question": "fine", "score": 0}\n'),
+        ("a.txt", "\ttext\n0\t\n1\tgood tea\n2\tfine\n"),
+    ],
+)
+def test_labels_are_neither_ids_nor_texts(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert {name: terms for name, terms in terms_of(tmp_path / name).items() if terms} == {
+        "1": ["good", "tea"],
+        "2": ["fine"],
+    }
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ class Typed(NamedTuple):
                 return reader(path, **options), len(options)
             except MrlabError as error:
                 asked = [name for name in self.answers if f"--{name}" in str(error) and name not in options]
-                if not asked or "put #" in str(error):
+                if not asked or "; put #" in str(error):
                     return None, str(error)
                 options[asked[0]] = self.answers[asked[0]]
 

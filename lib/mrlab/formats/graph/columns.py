@@ -14,7 +14,7 @@ TO = "(?:target|tgt|dst|dest|destination|to|end|child|followe[ed]|receiver|recip
 SOURCE, TARGET = re.compile(f"{FROM}{THING}*"), re.compile(f"{TO}{THING}*")
 OWNER = re.compile(f"{THING}+")
 KIN = "friend|neighbou?r|link|outlink|contact|connection"
-VERBS = re.compile("knows|follows|likes|cites|(?:links|points|connected)to")
+VERBS = re.compile("knows|follows|(?:links|points|connected)to")
 LINKED = re.compile(f"(?:{KIN}|recommended|{VERBS.pattern}){THING}*")
 LISTS = re.compile(
     f"(?:out|outgoing|listof)?(?:{KIN}|target|destination|edge)(?:s|ids|s?list)|{TO}{THING}s|children"
@@ -23,7 +23,12 @@ LISTS = re.compile(
 NUMBERED = re.compile(f"({THING}+|friend)(?:[12ab]|one|two)(?:id)?")
 PLURAL = re.compile(".+[^s]s|.*list|adj.*|following|out")
 TITLE_WORDS = {"the", "of", "in", "my", "our", "with", "for", "and", "between", "graph", "network", "links", "edges"}
-WEIGHT = re.compile("weight|weights|w|value|count|strength")
+ROLES = re.compile(
+    "(?:employee|manager|calle[re]|winner|loser|ego|alter|(?:co)?author|student|teacher|player|team|customer|product"
+    "|item|gene|protein|airport|city|word|hero)s?"
+)
+COUNTED = re.compile("likes|cites")  # a verb, or a number of things
+NO_END = re.compile("weights?|w|value|count|strength|score|date|time|timestamp")
 
 
 def _count(names: Sequence[str], *patterns: re.Pattern[str]) -> int:
@@ -37,7 +42,7 @@ def are_familiar(names: Sequence[str]) -> bool:
 
 
 def is_one_familiar(names: Sequence[str]) -> bool:
-    return bool(_count(names, SOURCE, OWNER, TARGET, LINKED, LISTS))
+    return bool(_count(names, SOURCE, OWNER, TARGET, LINKED, LISTS, ROLES))
 
 
 def end_in_lists(names: Sequence[str]) -> bool:
@@ -46,14 +51,14 @@ def end_in_lists(names: Sequence[str]) -> bool:
 
 
 def end_in_plural(names: Sequence[str]) -> bool:
-    return bool(_count(names[-1:], LISTS, PLURAL)) and not _count(names[-1:], VERBS)
+    return bool(_count(names[-1:], LISTS, PLURAL)) and not _count(names[-1:], VERBS, COUNTED)
 
 
-def say_lists(names: Sequence[str]) -> bool | None:
+def say_lists(names: Sequence[str], is_one_per_node: bool) -> bool | None:
     """Whether the second column holds lists. None where there is no header, or it does not say."""
     if _count(names[1:], LISTS) or are_series(names):
         return True
-    return None if not names or _count(names[1:], VERBS, PLURAL) else False
+    return None if not names or (is_one_per_node and _count(names[1:], VERBS, PLURAL)) else False
 
 
 def are_series(names: Sequence[str]) -> bool:
@@ -102,11 +107,11 @@ def link_columns(file: InputFile, names: Sequence[str], options: GraphOptions) -
     def asked(name: str | None) -> list[int]:
         return [cells.column_number(file, names, name)] if name else []
 
-    others = [i for i in range(len(names)) if len(names) == 2 or i not in matching(WEIGHT, cells.UNNAMED)]
+    others = [i for i in range(len(names)) if len(names) == 2 or i not in matching(NO_END, cells.UNNAMED)]
     pair = matching(NUMBERED) or (others[:2] if [names[i] for i in others[:2]] in (["a", "b"], ["u", "v"]) else others)
     pair = pair if len(pair) == 2 else []
     ends = ends_of_one_kind(names)
-    targets = asked(options.target_column) or matching(TARGET) or ends[1:] or matching(LINKED, LISTS)
+    targets = asked(options.target_column) or matching(TARGET) or ends[1:] or matching(LINKED) or matching(LISTS)
     sources = asked(options.source_column) or matching(SOURCE) or ends[:1] or (targets and matching(OWNER))
     sources = sources or [i for i in pair if i not in targets][:1]
     targets = [i for i in targets if i not in sources] or [i for i in pair if i not in sources]

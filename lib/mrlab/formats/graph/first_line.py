@@ -7,17 +7,18 @@ from functools import cached_property
 
 from mrlab.formats import cells
 from mrlab.formats.graph import columns
-from mrlab.formats.graph.sample import INTEGER, MANY_LINES, NUMBER, Sample, all_match, tokens
+from mrlab.formats.graph.sample import DATE, INTEGER, MANY_LINES, NUMBER, Sample, all_match, tokens
 from mrlab.formats.graph.separators import main_separator
 from mrlab.formats.streams import suffix
 from mrlab.formats.workbooks import WORKBOOKS
 
 WORDS = re.compile(r"[^\W\d]+(?:[ .-][^\W\d]+)*[12]?")
 TWINS = re.compile(r"(.+)1\n\1[2]|(.+[_.])a\n\2b|(.+[_.])x\n\3y", re.IGNORECASE)
-TRAITS = [re.compile(trait) for trait in ("^.$", "[0-9]", "^[A-Z]", "[a-z]", r"\W")]
+TRAITS = [re.compile(trait) for trait in ("^.$", "[0-9]", "^[A-Z]", "[a-z]", r"\W", " [a-z]")]
+PUNCTUATION = re.compile(r"\w[.:,] ")
 LETTERS = (["u", "v"], ["i", "j"], ["x", "y"])  # as textbooks call the ends of a link
 MOST_WORDS = 20  # each is sought in the whole head
-MANY_LINKS = 50  # among fewer, a single link that touches no other is no surprise
+MANY_LINKS = 50  # among fewer, a single link such as `a b` that touches no other is no surprise
 
 
 class FirstLine:
@@ -43,30 +44,38 @@ class FirstLine:
     def is_title(self) -> bool:
         """Whether it is a phrase, and no node is. The next line may be a header."""
         spaced = (name for row in self.rows[1:] for name in row[: 1 if len(self.words) > 2 else None] if " " in name)
-        return self._is_lone_phrase() and not any(spaced) and not self._has_nodes_among_words()
+        is_plain = (self.is_even and not self._has_nodes_among_words()) or self._reads_like_title()
+        return self._is_lone_phrase() and is_plain and not any(spaced)
+
+    def may_be_title(self) -> bool:
+        is_long = self.separator == " " and len(self.names) > 2 and not self._fits()
+        return len(self.names) == 1 or self._reads_like_title() or is_long
 
     def is_header(self) -> bool:
-        """Whether it has a word above a column of numbers, or names that a program made up."""
+        """Whether it has a word above a column of numbers or dates, or names that a program made up."""
         if not self._fits() or all_match(INTEGER, self.names) or self._recurs():
             return False
         if len(self.names) > 1 and cells.are_made_up(self.names) and not self._has_other_twins():
             return True
-        by_column = zip(self.names, *self.rows, strict=True)
         return any(
-            not all_match(NUMBER, tokens(name) or [name]) and all_match(NUMBER, below) for name, *below in by_column
+            all_match(kind, below) and not (kind.fullmatch(name) or all_match(kind, tokens(name) or [name]))
+            for name, *below in zip(self.names, *self.rows, strict=True)
+            for kind in (NUMBER, DATE)
         )
 
     def is_in_doubt(self) -> bool:
         if all_match(INTEGER, self.names):
             return self._counts_the_graph() or (self._has_positions() and self._is_unlikely_link())
-        if self._is_lone_phrase() or self._reads_like_title():
+        has_others = any(len(row) == 1 and " " in row[0] for row in self.rows)
+        if (self._is_lone_phrase() and not has_others) or self._reads_like_title():
             return True
         if self._recurs():  # a graph of words may well have the node `source`
             is_familiar = columns.are_familiar(self.names if self.is_even else self.names[:2])
             return self.is_long and is_familiar and not self._has_series()
-        if self._has_nodes_among_words():  # a list, whose own separator is not known yet
+        if self.separator != " " and self.loose_words != self.words:  # a list, whose own separator is not known yet
             return False
-        if self.is_even and not self._fits() and " " in self.line and len(self.rows) > 2:
+        is_odd_row = self.is_even and not self._fits() and (" " in self.line or self.is_table)
+        if len(self.rows) > 2 and (is_odd_row or self._differs_in_kind()):
             return True
         if self._fits() and self.is_table and _lone_share([row[:2] for row in self.rows]) < 0.1:
             return True
@@ -87,10 +96,12 @@ class FirstLine:
         return len(self.loose_words) * 2 <= len(self.words)
 
     def _reads_like_title(self) -> bool:
-        """Where spaces separate, a title has the shape of a list."""
-        if self.separator != " " or len(self.names) < 3 or self._has_nodes_among_words():
-            return False
-        return any(word.lower() in columns.TITLE_WORDS for word in self.loose_words)
+        """By a telling word, or punctuation that the lines below lack."""
+        is_punctuated = PUNCTUATION.search(self.line) and not any(map(PUNCTUATION.search, self.body))
+        is_text = self.separator == " " or len(self.names) == 1
+        has_word = is_text and any(word.lower() in columns.TITLE_WORDS for word in self.loose_words)
+        is_prose = is_punctuated and (is_text or ", " in self.line) and len(self.words) > 2 and len(self.body) > 2
+        return bool(has_word or is_prose) and not self._has_nodes_among_words()
 
     def _has_series(self) -> bool:
         return self.sample.has_series(self.names, self.number)
@@ -149,26 +160,24 @@ class FirstLine:
         is_familiar = columns.is_one_familiar(self.names) and min(map(len, self.words)) > 1  # unlike `start a`
         if is_familiar or (_are_twins(self.names) and not self._has_other_twins()):
             return True
-        if len(self.rows) > 2 and self._differs_in_kind():
-            return True
         if self.names[:2] in LETTERS:
             return True
         if cells.is_part(self.sample.file):  # among many parts, one would start with a lone link
             return False
         lines = self.sample.run_below(self.number)
         rows = [[name for name in tokens(line) if not NUMBER.fullmatch(name)] for line in lines]
-        return sum(len(row[1:]) for row in rows) >= MANY_LINKS and _lone_share(rows) < 1 / MANY_LINKS
+        many = MANY_LINES if min(map(len, self.words)) > 2 else MANY_LINKS
+        return sum(len(row[1:]) for row in rows) >= many and _lone_share(rows) < 1 / MANY_LINKS
 
     def _has_other_twins(self) -> bool:
         return self._has_series() or sum(map(_are_twins, self.rows)) * 2 >= len(self.rows)
 
     def _differs_in_kind(self) -> bool:
-        """Whether all nodes have a trait that one of its names lacks, or the other way round."""
-        nodes = [node for row in self.rows for node in row[:2] if node]
-        return any(
-            {bool(trait.search(name)) for name in self.names[:2]} - {bool(trait.search(node)) for node in nodes}
-            for trait in TRAITS
-        )
+        """Whether all nodes have a trait that its names lack, or the other way round. The next line may be a header."""
+        nodes = [node for row in self.rows[1:] for node in row[:2] if node]
+        enough = any if all_match(WORDS, self.names) else all
+        kinds = ((trait, {bool(trait.search(node)) for node in nodes}) for trait in TRAITS)
+        return any(enough(bool(trait.search(name)) not in usual for name in self.names[:2]) for trait, usual in kinds)
 
 
 def _are_twins(names: Sequence[str]) -> bool:

@@ -6,11 +6,10 @@ from itertools import pairwise
 
 from mrlab.formats import cells
 from mrlab.formats.graph import columns
-from mrlab.formats.graph.sample import INTEGER, MANY_LINES, NUMBER, Sample, all_match
+from mrlab.formats.graph.sample import DATE, INTEGER, MANY_LINES, NUMBER, Sample, all_match
 from mrlab.formats.graph.separators import ATTRIBUTES
 
 DECIMAL = re.compile(r"[+-]?([0-9]*[.,][0-9]+|[0-9]+(\.[0-9]*)?[eE][+-][0-9]+)")
-DATE = re.compile(r"([0-9]{4}([-/])[0-9]{1,2}\2[0-9]{1,2}|[0-9]{1,2}([-/.])[0-9]{1,2}\3[0-9]{4})([T ][0-9].*)?")
 
 
 def are_ranks(lines: list[str]) -> bool:

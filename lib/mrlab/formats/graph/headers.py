@@ -9,10 +9,10 @@ from mrlab.formats import cells
 from mrlab.formats.graph import columns
 from mrlab.formats.graph.first_line import MOST_WORDS, FirstLine
 from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match, tokens
-from mrlab.formats.graph.separators import main_separator
+from mrlab.formats.graph.separators import has_spaced_names, main_separator
 
 RULE = re.compile(r"[\s|+:,;]*[-=][-=\s|+:,;]*")  # as Markdown, database shells and people draw it
-SPACED_INDEX = re.compile(r"(\s*\n)? 0 1( [0-9]+)*\s*\n0 ")  # the space is pandas' empty cell above its index
+SPACED_INDEX = re.compile(r"(\s*\n)? \S.*\n\s*0 ")  # the space is pandas' empty cell above its index
 
 
 class Top(NamedTuple):
@@ -24,6 +24,7 @@ class Top(NamedTuple):
 
 
 def find_top(sample: Sample) -> Top:
+    sample.has_spaced_names = has_spaced_names(sample)
     top = _heading(sample)
     below = next((number for number in sample.lines if number > top.skip), None)
     return top._replace(skip=below) if top.skip and below and RULE.fullmatch(sample.lines[below]) else top
@@ -36,21 +37,27 @@ def _heading(sample: Sample) -> Top:
         return Top(0)
     asked = [name for name in (options.source_column, options.target_column) if name and not name.isdecimal()]
     for number, line in top:
-        names = names_in(sample, line, main_separator(sample, [line]))
+        names = names_in(sample, line, separator := main_separator(sample, [line]))
         is_asked = asked and all(cells.plain(name) in map(cells.plain, names) for name in asked)
-        if (is_asked or (columns.are_familiar(names) and not _is_link(sample, number, names))) and not any(
-            _is_in_graph(sample, above, names) for above, _ in top if above < number
-        ):
+        is_header = is_asked or (columns.are_familiar(names) and not _is_link(sample, number, names))
+        if is_header and not _has_links_above(sample, number, separator):
             return Top(number, line, is_familiar=True)
     number, line = top[0]
-    if not options.header:
-        return _above_index(sample, number, line) or _above_numbers(sample, top) or _first_line(sample, number)
-    body = sample.below(number)
-    names = sample.split(line, separator := main_separator(sample, body))
-    is_wider = all(len(sample.split(other, separator)) < len(names) for other in body)
-    heading = Top(number, None if is_wider else line)
-    is_phrase = " " in line and (len(names) == 1 or (separator == " " and len(names) > 2))
-    return (is_phrase and _below_title(sample, number)) or heading
+    if options.header:
+        return _as_told(sample, number, line)
+    return _above_index(sample, number, line) or _above_numbers(sample, top) or _first_line(sample, number)
+
+
+def _as_told(sample: Sample, number: int, line: str) -> Top:
+    """`--header yes` speaks of the first line, or of the one in doubt below a plain title."""
+    if not sample.below(number):
+        return Top(number)
+    first = FirstLine(sample, number)
+    is_wider = all(len(row) < len(first.names) for row in first.rows)
+    if not first.may_be_title():
+        return Top(number, None if is_wider else line)
+    remedy = None if first.is_title() else "put # before each line above the links, and give --header no"
+    return _below_title(sample, number, remedy) or Top(number)
 
 
 def names_in(sample: Sample, header: str, separator: str) -> list[str]:
@@ -58,12 +65,18 @@ def names_in(sample: Sample, header: str, separator: str) -> list[str]:
     return columns.with_phrases(names) if separator == " " and '"' not in header else names
 
 
-def _is_in_graph(sample: Sample, number: int, header: list[str]) -> bool:
+def _has_links_above(sample: Sample, header: int, separator: str) -> bool:
     """Whether a line above what looks like a header is no title."""
-    names = tokens(sample.lines[number])[:MOST_WORDS]
-    if len(names) == len(header) and _is_link(sample, number, names):
-        return True
-    return sum(sample.recurs(name, number) for name in set(names) if name not in header) > max(len(names) / 2, 1)
+    width, body = len(sample.split(sample.lines[header], separator)), sample.below(header)
+    has_numbers_only = body and all(all_match(NUMBER, tokens(line)[:2]) for line in body)
+    for number, line in takewhile(lambda item: item[0] < header, sample.lines.items()):
+        names = sample.split(line, separator)[:MOST_WORDS]
+        if len(names) < 2 or (has_numbers_only and not all_match(NUMBER, names[:2])) or columns.are_title(names):
+            continue
+        has_nodes = sum(sample.recurs(name, number) for name in names) * 2 > len(names)
+        if has_nodes or (len(names) == width and _is_link(sample, number, names)):
+            return True
+    return False
 
 
 def _is_link(sample: Sample, number: int, names: list[str]) -> bool:
@@ -100,26 +113,26 @@ def _above_numbers(sample: Sample, top: list[tuple[int, str]]) -> Top | None:
     return Top(number, line if is_header else None)
 
 
-def _first_line(sample: Sample, number: int, remedy: str = "give --header yes or --header no") -> Top:
-    """A first line that is no familiar header, by what the lines below it show."""
+def _first_line(sample: Sample, number: int, remedy: str | None = "give --header yes or --header no") -> Top:
+    """A first line that is no familiar header, by what the lines below it show. Without a remedy, doubt is enough."""
     if len(sample.below(number)) < 2:
         return Top(0)
     first = FirstLine(sample, number)
     if first.has_positions_above_words():
         return Top(number)
     if first.is_title():
-        return _below_title(sample, number) or Top(number)
-    if first.is_header():
+        remedy = "give --header yes, or put # before the title and give --header no"
+        return _below_title(sample, number, None if sample.options.header else remedy) or Top(number)
+    if first.is_header() or (not remedy and first.is_in_doubt()):
         return Top(number, first.line)
     if first.is_in_doubt():
         raise at(sample.file.name, number, f"{excerpt(first.line)} may be a heading or a part of the graph; {remedy}")
     return Top(0)
 
 
-def _below_title(sample: Sample, title: int) -> Top | None:
+def _below_title(sample: Sample, title: int, remedy: str | None) -> Top | None:
     """The header or the second title that may follow one."""
-    number = next((number for number in sample.lines if number > title), title)
-    top = _first_line(sample, number, "put # before each line above the links, then give --header no")
+    top = _first_line(sample, next(number for number in sample.lines if number > title), remedy)
     return top if top.skip else None
 
 

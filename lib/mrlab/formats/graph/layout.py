@@ -9,7 +9,7 @@ import polars as pl
 
 from mrlab.errors import MrlabError, at, excerpt
 from mrlab.formats import cells, parquet
-from mrlab.formats.graph import columns, forms, headers, notations, separators
+from mrlab.formats.graph import columns, forms, headers, notations, punctuation, separators
 from mrlab.formats.graph.columns import is_weighted
 from mrlab.formats.graph.links import THOUSANDS
 from mrlab.formats.graph.sample import INTEGER, Sample, all_match
@@ -40,7 +40,7 @@ class GraphLayout(NamedTuple):
     target: int = 1
     weight: int = -1
     list_end: str | None = None
-    has_quoted_lists: bool = False
+    punctuation: str | None = None  # a style whose lines are rewritten first
     has_float_ids: bool = False
     has_decimal_commas: bool = False
     is_symmetric: bool = False
@@ -82,7 +82,8 @@ def with_layout(piece: Piece, options: GraphOptions, proven: str | None) -> Piec
         layout = _matrix_layout(piece.file, head, options)
     else:
         sample = Sample(piece.file, head._replace(text=head.text.replace("\xa0", " ")), options)
-        layout = _quoted_lists_layout(sample) if separators.has_quoted_lists(sample) else _line_layout(sample, proven)
+        style = punctuation.find_style(sample)
+        layout = _rewritten_layout(sample, style) if style else _line_layout(sample, proven)
     return piece._replace(encoding=head.encoding, layout=layout)
 
 
@@ -117,10 +118,11 @@ def _matrix_layout(file: InputFile, head: Head, options: GraphOptions) -> GraphL
     return GraphLayout("matrix", skip=skip, weight=weight, is_symmetric=is_symmetric, size=(nodes, entries))
 
 
-def _quoted_lists_layout(sample: Sample) -> GraphLayout:
-    head = sample.head._replace(text=separators.with_tabs(sample.head.text))
-    options = replace(sample.options, format=sample.options.format or "adjacency", separator=("tab",))
-    return _line_layout(Sample(sample.file, head, options), None)._replace(has_quoted_lists=True)
+def _rewritten_layout(sample: Sample, name: str) -> GraphLayout:
+    style = punctuation.STYLES[name]
+    head = sample.head._replace(text=style.rewrite(sample.head.text))
+    options = replace(sample.options, format=sample.options.format or "adjacency", separator=(style.separator,))
+    return _line_layout(Sample(sample.file, head, options), None)._replace(punctuation=name)
 
 
 def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
@@ -188,14 +190,14 @@ def _separators_and_names(sample: Sample, lines: list[str], top: headers.Top) ->
         names = []  # they say nothing
     if main == " " and all(len(sample.split(line, main)) < len(names) for line in lines):
         # The words of `first stop second stop` are not a column each.
-        return main + separators.list_separators(sample, lines, main, None), names[:2]
+        return main + separators.list_separators(sample, lines, main, []), names[:2]
     if main == "\t" and not (names or sample.options.separator) and all_match(INTEGER, " ".join(lines).split()):
         return (" \t" if any(" " in line for line in lines) else "\t"), names
     if len(names) > 2 and not columns.are_series(names):
         return main, names
     if main == "," and not names:
         separators.refuse_space_before_list(sample, lines)
-    return main + separators.list_separators(sample, lines, main, columns.say_lists(names)), names
+    return main + separators.list_separators(sample, lines, main, names), names
 
 
 def _has_float_ids(rows: list[list[str]], ends: list[int]) -> bool:

@@ -11,7 +11,7 @@ from mrlab.formats import cells
 from mrlab.formats.blocks import Block
 from mrlab.formats.graph.layout import GraphLayout
 from mrlab.formats.graph.links import BAD_WEIGHT, FAULTS, links_of, read_weights
-from mrlab.formats.graph.separators import with_tabs
+from mrlab.formats.graph.punctuation import STYLES
 from mrlab.formats.labels import Labels
 from mrlab.formats.lines import WINDOW, Lines, plain_spaces, true_line
 from mrlab.formats.streams import suffix
@@ -47,8 +47,8 @@ class LineParser:
     def _parse(self, chunk: bytes, skip: int) -> Iterator[Block]:
         layout = self.layout
         chunk = plain_spaces(chunk)
-        if layout.has_quoted_lists:
-            chunk = with_tabs(chunk.decode()).encode()
+        if layout.punctuation:
+            chunk = STYLES[layout.punctuation].rewrite(chunk.decode()).encode()
         chunk, classes = self._unquoted(self._without_headers(chunk, skip))
         data = padded(chunk := WHOLE_FLOAT.sub(b"", chunk) if layout.has_float_ids else chunk)
         starts, ends, lines = fields.split_fields(data, len(chunk), classes, layout.comments)

@@ -13,6 +13,7 @@ from mrlab.options import GraphOptions
 
 INTEGER = re.compile(r"[+-]?[0-9]+")
 NUMBER = re.compile(cells.NUMBER)
+DATE = re.compile(r"([0-9]{4}([-/])[0-9]{1,2}\2[0-9]{1,2}|[0-9]{1,2}([-/.])[0-9]{1,2}\3[0-9]{4})([T ][0-9].*)?")
 ANY_SEPARATOR = re.compile(r'[\s,;:|"\[\]]+')
 REMARK = re.compile(r"\s#(\s.*)?$")
 LINES, RUN = 150, 5000
@@ -46,6 +47,7 @@ class Sample:
             _refuse_hashtags(file, head.text)
         self.comments = options.comments is not False
         self.quotes = options.quotes is not False
+        self.has_spaced_names = False  # then a word of a name is no field
         self._all = head.text.split("\n")
         first = next((number for number, line in enumerate(self._all) if self._is_data(line)), 0)
         chosen = {*range(first, first + LINES), *range(first, len(self._all), len(self._all) // LINES + 1)}
@@ -92,7 +94,9 @@ class Sample:
         """Whether a name on one line is also a field of a later, different one."""
         if not name:
             return False
-        pattern = re.compile(rf'(?<![^\s,;:|"\[]){re.escape(name)}(?![^\s,;:|"\]])')
+        space = " *" if self.has_spaced_names else ""
+        marks = '\t,;:|"' + " " * (not space)
+        pattern = re.compile(rf"(?<![^{marks}\[]){space}{re.escape(name)}{space}(?![^{marks}\]])")
         later = (line for line in self._all[number:] if name in line and line != self._all[number - 1])
         return any(pattern.search(line) and self._is_data(line) for line in later)
 

@@ -5,12 +5,12 @@ import re
 
 from mrlab.errors import excerpt
 from mrlab.formats import cells
+from mrlab.formats.graph import columns
 from mrlab.formats.graph.sample import INTEGER, NUMBER, REMARK, Sample, all_match
 from mrlab.formats.streams import suffix
 
 NAMES = {mark: name for name, mark in cells.SEPARATORS.items()}
 QUOTED = re.compile(r'"[^"]*"')
-QUOTED_NAME = re.compile(r'("[^"\n]*+(?:""[^"\n]*+)*+")([ \t,;:|]*)')
 ATTRIBUTES = re.compile(r'[\s,;]\{(.*(: |":).*)?\}$')  # as networkx writes them
 
 
@@ -30,9 +30,16 @@ def main_separator(sample: Sample, lines: list[str]) -> str:
     return "," if any(line.endswith(",") for line in lines) else "\t"  # each line is a lone name
 
 
+def has_spaced_names(sample: Sample) -> bool:
+    """By the sources below the two lines that may be a title and a header."""
+    lines = list(sample.lines.values())[2:]
+    separator = main_separator(sample, lines)
+    return any(" " in name for line in lines for name in sample.split(line, separator)[:1])
+
+
 def _bare(line: str, quotes: bool) -> str:
     """Without the parts in which nothing separates: quoted names, attributes and a remark."""
-    line = QUOTED.sub("q", line) if quotes else line
+    line = QUOTED.sub('"', line) if quotes else line
     return REMARK.sub("", ATTRIBUTES.sub("", line).rstrip("\t "))
 
 
@@ -47,7 +54,9 @@ def _has_colon_after_node(lines: list[str]) -> bool:
 def _is_usual(mark: str, lines: list[str]) -> bool:
     """Half of the lines have it, or some do and the others have no separator at all."""
     lacking = [line for line in lines if mark not in line]
-    has_rival = any(re.search("[\t ,;]", line) for line in lacking)
+    spaced_names = re.compile(r"\w \w.*\t" if mark == "\t" else rf"\w \w[^{mark}]*[{mark}].*\w \w")
+    rivals = "[\t,;]" if sum(bool(spaced_names.search(line[:200])) for line in lines) > 1 else "[\t ,;]"
+    has_rival = any(re.search(rivals, line) for line in lacking)
     return len(lacking) < len(lines) and (len(lacking) * 2 <= len(lines) or not has_rival)
 
 
@@ -58,7 +67,7 @@ def _follows_comma(mark: str, lines: list[str]) -> bool:
 
 def _is_in_spaced_names(mark: str, lines: list[str]) -> bool:
     """`Rome Oslo` beside `Paris,_Texas Rome` shows that spaces separate, unless it is a name elsewhere."""
-    if mark == "\t" or any(len(line.split()) != 2 for line in lines):
+    if mark == "\t" or any(len(line.split()) != 2 or f'{mark}"' in line for line in lines):
         return False
     names = {name for line in lines if mark in line for name in line.split(mark)}
     return any(mark not in line and line not in names for line in lines)
@@ -84,19 +93,6 @@ def refuse_space_before_list(sample: Sample, lines: list[str]) -> None:
         raise sample.ambiguous(linking[0], f"{problem}; give --separator comma, or --separator space --separator comma")
 
 
-def has_quoted_lists(sample: Sample) -> bool:
-    """As in `"ann": "bo", "cy"`, which no reader of CSV can split."""
-    if sample.options.quotes is False or sample.options.separator:
-        return False
-    quoted = [line for line in sample.lines.values() if line[0] == '"' and not QUOTED_NAME.sub("", line)]
-    gaps = ({gap.strip(" ") for _, gap in QUOTED_NAME.findall(line)[:-1]} for line in quoted)
-    return len(quoted) * 2 > len(sample.lines) and any(len(kinds) > 1 for kinds in gaps)
-
-
-def with_tabs(quoted_lists: str) -> str:
-    return QUOTED_NAME.sub("\\1\t", quoted_lists)
-
-
 def has_sound_quotes(lines: list[str], separator: str) -> bool:
     try:
         for line in lines:
@@ -106,11 +102,12 @@ def has_sound_quotes(lines: list[str], separator: str) -> bool:
     return True
 
 
-def list_separators(sample: Sample, lines: list[str], main: str, is_list: bool | None) -> str:
-    """What else separates the links after the first field. `is_list` is what a header says of the second column."""
+def list_separators(sample: Sample, lines: list[str], main: str, names: list[str]) -> str:
+    """What else separates the links after the first field."""
     rows = {line: sample.split(line, main) for line in lines}
     rests = [row[1] for row in rows.values() if len(row) > 1]
     found = _brackets(rests, [row[0] for row in rows.values() if row])
+    is_list = columns.say_lists(names, len({row[0] for row in rows.values() if row}) == len(rows))
     is_list = None if main == ":" and not is_list else is_list  # no table has colons between its columns
     if sample.options.separator:
         return found + "".join(cells.SEPARATORS[name] for name in sample.options.separator[1:])
@@ -152,14 +149,14 @@ def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: st
     are_mostly_nodes = len(words & sources) * 2 > len(words)  # unlike `New York` beside `York`
     if mark == " " and others[1:]:  # the lists have a separator already
         return are_mostly_nodes
-    if is_list:
-        return True
     is_known = sum(not sources.isdisjoint(names) for names in parts) * 2 >= len(parts)
-    # Lists have a line per node, and a name would have a space after its comma.
     is_one_per_node = len(sources) == len(rows)
+    if is_list and (is_one_per_node or is_known):
+        return True
+    # Lists have a line per node, and a name would have a space after its comma.
     is_tight = mark != " " and is_one_per_node and not any(f"{mark} " in field for field in mixed.values())
     are_nodes = (is_tight and is_known) or are_mostly_nodes
-    if is_list is False and not (is_one_per_node and (are_nodes or (is_known and len(parts) > 1))):
+    if is_list is False and not (is_one_per_node and (are_nodes or ((is_known or is_tight) and len(parts) > 1))):
         return False
     if is_list is None and (are_nodes or (is_known and is_one_per_node) or is_tight or others[0] in " :"):
         return True

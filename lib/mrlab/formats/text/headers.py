@@ -23,9 +23,10 @@ TEXT_NAMES = (
     "comment",
     "description",
     "tweet",
-    "story",
-    "lyrics",
 )
+LIKELY_ID_NAMES = (*ID_NAMES, "title")
+LIKELY_TEXT_NAMES = (*TEXT_NAMES, "story", "lyrics", "summary", "sentence", "article")
+LABEL_NAMES = ("label", "class", "category", "sentiment", "topic", "rating", "author", "date", "year")
 MANY_ROWS = 10
 LETTER = re.compile(r"[^\W\d]")
 
@@ -38,24 +39,41 @@ def starts_table(lines: list[str], needs_ids: bool) -> bool:
     if _names_id_and_text(names):
         return not (may_be_prose and re.search("[,;] ", lines[0]))
     rows = [[cell.strip('" ') for cell in line.split("\t")] for line in lines]
-    return needs_ids and len(rows[0]) > 1 and _has_made_up_header(rows)
+    has_index = not rows[0][0] and cells.are_positions([row[0] for row in rows[1:MANY_ROWS]])
+    return needs_ids and len(rows[0]) > 1 and (has_index or _are_all_likely(rows[0]) or _has_made_up_header(rows))
 
 
 def may_be_header(lines: list[str], is_tabbed: bool) -> bool:
     """Whether two names may stand above lines of `id text`."""
     rows = [line.strip().split("\t" if is_tabbed else None) for line in lines]
     names, body = rows[0], rows[1:]
-    if len(names) < 2 or (len(names) > 2 and not is_tabbed) or not _are_like_names(names, 2):
+    if is_tabbed:
+        return len(names) > 1 and (_names_text(names, body) or (_are_like_names(names, 2) and _stands_out(names, body)))
+    if len(names) != 2 or not _are_like_names(names):
         return False
-    are_longer = all(len(" ".join(row).split()) > len(lines[0].split()) for row in body)
-    if not is_tabbed:
-        return _names_id_and_text(names) or (len(body) > 2 and are_longer and _have_numbered_ids(body))
-    is_familiar = any(re.split("[ _]", name.lower())[-1] in (*ID_NAMES, *TEXT_NAMES, "title") for name in names)
-    return (
-        is_familiar
-        or (len(body) > 1 and _have_numbered_ids(body))
-        or (len(body) >= MANY_ROWS and are_longer and " " not in lines[0])
-    )
+    return _names_id_and_text(names) or (len(body) > 2 and _are_longer(names, body) and _have_numbered_ids(body))
+
+
+def _names_text(names: list[str], body: list[list[str]]) -> bool:
+    """Whether a short row has a cell such as `text`, and no id. `0` may be pandas' name for a column."""
+    has_id = names[0] != "0" and any(_counts_on(names[0], row[0]) for row in body[:1] if row)
+    is_short = all(len(name.split()) <= 2 for name in names)
+    return is_short and not has_id and any(cells.plain(name) in LIKELY_TEXT_NAMES for name in names[1:])
+
+
+def _stands_out(names: list[str], body: list[list[str]]) -> bool:
+    """Whether a row of a few words is familiar as a header, or unlike all rows below."""
+    if re.split("[ _]", names[0].lower())[-1] in LIKELY_ID_NAMES:
+        return True
+    return (len(body) > 1 and _have_numbered_ids(body)) or (len(body) >= MANY_ROWS and _are_longer(names, body))
+
+
+def _are_longer(names: list[str], body: list[list[str]]) -> bool:
+    return all(len(" ".join(row).split()) > len(" ".join(names).split()) for row in body if any(row))
+
+
+def _are_all_likely(names: list[str]) -> bool:
+    return len(names) > 1 and {*map(cells.plain, names)} <= {*LIKELY_ID_NAMES, *LIKELY_TEXT_NAMES, *LABEL_NAMES}
 
 
 def _are_like_names(row: list[str], most_words: int = 3) -> bool:
@@ -79,12 +97,12 @@ def _names_id_and_text(names: list[str]) -> bool:
 
 def _has_made_up_header(rows: list[list[str]]) -> bool:
     """Such as `0,1` or `V1,V2`, perhaps after the column of an index, unless the rows below look the same."""
-    names = [cell.strip() for cell in rows[0]]
+    names = [cell.strip().capitalize() for cell in rows[0]]
     if len(rows) < 2 or not cells.are_made_up(list(dropwhile(cells.is_index, names))):
         return False
     if cells.are_positions(names):
         return any(LETTER.search(cell) for row in rows[1:] for cell in row)
-    return not any(cells.MADE_UP.match(row[0]) for row in rows[1:] if row)
+    return not any(cells.MADE_UP.match(row[0].capitalize()) for row in rows[1:] if row)
 
 
 def usual_width(rows: list[list[str]]) -> tuple[int, float]:
@@ -104,7 +122,11 @@ def header_row(rows: list[list[str]], options: TextOptions) -> int | None:
         named = sum(cells.plain(cell) in familiar for cell in row)
         is_short = all(len(cell.split()) <= 3 or cell in asked for cell in row)
         is_document = not asked and any(_counts_on(row[0], below[0]) for _, below in filled[position + 1 :][:1])
-        is_named = named > 1 or (named and is_under_titles and is_short and not is_document)
+        is_named = (
+            named > 1
+            or (is_under_titles and _are_all_likely(row))
+            or (named and is_under_titles and is_short and not is_document)
+        )
         if is_named and (len(row) > 1 or usual_width(rows)[0] == 1):
             return number
     return None
@@ -114,13 +136,18 @@ def is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
     """A first row of short names is a header if a column of numbers lies under one; else nothing proves it."""
     if rows and _has_made_up_header(rows):
         return True
-    if len(rows) < 2 or not _are_like_names(rows[0]):
+    if len(rows) < 2:
         return False
-    for number, name in enumerate(rows[0]):
-        below = [row[number] for row in rows[1:] if number < len(row) and row[number]]
-        if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
-            return True
-    if any(" " in cell.strip() for cell in rows[0]) and not (len(rows[0]) > 1 and _have_numbered_ids(rows[1:])):
-        return False
-    first = excerpt(", ".join(rows[0]))
-    raise at(file.name, 1, f"{first} may name the columns or be a document; give --header yes or --header no")
+    names, body = rows[0], rows[1:]
+    if _are_like_names(names):
+        for number, name in enumerate(names):
+            below = [row[number] for row in body if number < len(row) and row[number]]
+            if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
+                return True
+    are_words = not any(" " in name.strip() for name in names)
+    if _names_text(names, body) or (
+        _are_like_names(names) and (are_words or (len(names) > 1 and _stands_out(names, body)))
+    ):
+        first = excerpt(", ".join(names))
+        raise at(file.name, 1, f"{first} may name the columns or be a document; give --header yes or --header no")
+    return False

@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from enum import IntEnum
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -18,14 +19,26 @@ from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix
 from mrlab.formats.text import headers
 from mrlab.formats.text.english import STOP_WORDS
-from mrlab.formats.text.headers import ID_NAMES, TEXT_NAMES
+from mrlab.formats.text.headers import ID_NAMES, LABEL_NAMES, TEXT_NAMES
 from mrlab.formats.workbooks import WORKBOOKS
 from mrlab.options import TextOptions
 
 JSON_LINES = (".jsonl", ".ndjson")
 TABLES = (*cells.SPREADSHEETS, *WORKBOOKS, *JSON_LINES, ".parquet")
-LABEL_NAMES = ("label", "class", "category", "sentiment", "topic", "rating", "author", "date", "year")
 SAMPLE_ROWS = 200
+TEXT_FIRST = "its first column reads like text, not ids; give --text-column for each, by number"
+
+
+class Content(IntEnum):
+    """What a column holds."""
+
+    VALUES, WORDS, PROSE = range(3)
+
+    @classmethod
+    def of(cls, column: list[str]) -> "Content":
+        if not any(map(headers.LETTER.search, column)):
+            return cls.VALUES
+        return cls.PROSE if sum(len(cell.split()) > 2 for cell in column) * 2 > len(column) else cls.WORDS
 
 
 class TextLayout(NamedTuple):
@@ -64,8 +77,8 @@ def with_layout(piece: Piece, options: TextOptions, needs_ids: bool) -> Piece:
     file = piece.file
     if suffix(file) == ".parquet":
         schema = parquet.read_schema(file)
-        is_text = [dtype in (pl.String, pl.Categorical, pl.Enum) for dtype in schema.values()]
-        return piece._replace(layout=_choose(file, TextLayout("parquet", columns=schema.names()), is_text, options))
+        contents = [Content(dtype in (pl.String, pl.Categorical, pl.Enum)) for dtype in schema.values()]
+        return piece._replace(layout=_choose(file, TextLayout("parquet", columns=schema.names()), contents, options))
     head = read_head(file, piece.encoding)
     lines = [line for line in head.text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
     is_table = suffix(file) in TABLES or options.id_column or options.text_column or options.header
@@ -93,6 +106,9 @@ def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_
         remedy = "give --header yes or --header no" if is_tabbed else "remove it, or give --header no"
         raise at(file.name, None, f"{excerpt(lines[0])} may name the columns or be a document; {remedy}")
     if is_tabbed:
+        ids, _, texts = zip(*(line.strip().partition("\t") for line in lines), strict=True)
+        if options.ids is None and Content.of(list(ids)) == Content.PROSE > Content.of(list(texts)):
+            raise at(file.name, None, f"{TEXT_FIRST}, or --ids first-word if these are ids")
         return TextLayout("lines", True, "\t")
     # Sentences start with function words and punctuation, and unspaced scripts have no first word to speak of.
     # Two letters may be a country's code, unless only the first is a capital.
@@ -116,13 +132,14 @@ def _json_object(line: str) -> dict[str, Any]:
 
 
 def _json_layout(file: InputFile, lines: list[str], options: TextOptions) -> TextLayout:
-    is_text: dict[str, bool] = {}
+    strings: dict[str, list[str]] = {}
     for line in lines:
         for key, value in _json_object(line).items():
-            is_text[key] = is_text.get(key, False) or isinstance(value, str)
-    if not is_text:
+            strings.setdefault(key, []).extend([value] if isinstance(value, str) else [])
+    if not strings:
         raise at(file.name, None, "not JSON Lines; save it with one JSON object on each line")
-    return _choose(file, TextLayout("json", columns=list(is_text)), list(is_text.values()), options)
+    contents = [max(Content.of(column), Content(bool(column))) for column in strings.values()]
+    return _choose(file, TextLayout("json", columns=list(strings)), contents, options)
 
 
 def _sample(text: str, separator: str, quotes: bool) -> tuple[list[list[str]], bool]:
@@ -160,15 +177,21 @@ def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
             header = first
     body = rows[first + (header is not None) :]
     columns = [name.strip() for name in rows[header]] if header is not None else [""] * width
-    is_text = [any(i < len(row) and headers.LETTER.search(row[i]) for row in body) for i in range(len(columns))]
-    is_prose = sum(len(row[0].split()) > 2 for row in body if row) * 2 > len(body)
-    if header is None and width > 1 and is_prose and not (options.id_column or options.text_column):
-        raise at(file.name, None, "its first column reads like text, not ids; give --text-column for each, by number")
+    contents = [Content.of([row[i] for row in body if i < len(row)]) for i in range(len(columns))]
+    if header is None and width > 1 and contents[0] == Content.PROSE and not (options.id_column or options.text_column):
+        raise at(file.name, None, TEXT_FIRST)
     layout = TextLayout("csv", False, separator, quotes, first + (header is not None), columns)
-    return _choose(file, layout, is_text, options)
+    return _choose(file, layout, contents, options)
 
 
-def _choose(file: InputFile, layout: TextLayout, is_text: list[bool], options: TextOptions) -> TextLayout:
+def _are_id_and_text(names: list[str], contents: list[Content], texts: list[int]) -> bool:
+    """Two columns may also be a text and its label, in either order."""
+    if len(names) != 2 or names[0] in (*TEXT_NAMES, *LABEL_NAMES):
+        return False
+    return bool(texts) or names[1] in TEXT_NAMES or not (names[1] in LABEL_NAMES or contents[0] > contents[1])
+
+
+def _choose(file: InputFile, layout: TextLayout, contents: list[Content], options: TextOptions) -> TextLayout:
     """Add the id and text columns, as asked or where the choice is plain."""
     names = [cells.plain(name) for name in layout.columns]
     texts = [cells.column_number(file, layout.columns, name) for name in options.text_column or ()]
@@ -177,16 +200,13 @@ def _choose(file: InputFile, layout: TextLayout, is_text: list[bool], options: T
     else:
         ids = [names.index(name) for name in ID_NAMES if name in names]
         ids = ids[:1] + [i for i, name in enumerate(layout.columns) if re.search(r"([ _](?i:id)|[a-z]I[dD])$", name)]
-        ids = [
-            i
-            for i in ids + ([0] if len(names) == 2 and names[0] not in (*TEXT_NAMES, *LABEL_NAMES) else [])
-            if i not in texts
-        ]
+        ids = [i for i in ids + [0] * _are_id_and_text(names, contents, texts) if i not in texts]
         if not ids and names and not names[0] and 0 not in texts and len(names) > 1:  # pandas' index, or no header
             ids = [0]
     if not texts:
         others = [i for i in range(len(names)) if i not in ids]
-        texts = [i for i in others if names[i] == "text"] or [i for i in others if is_text[i]]
+        texts = [i for i in others if names[i] == "text"] or [i for i in others if contents[i]]
+        texts = [i for i in texts if names[i] not in LABEL_NAMES] or texts
         texts = texts or [i for i in others if names[i] in TEXT_NAMES] or others
         if len(texts) != 1:
             known = ", ".join(cells.shown(layout.columns))
