@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from commands import capped
+import mrlab
+from commands import capped, refusal
 from mrlab import catalog
 from mrlab.formats.sources import find_files
 from mrlab.formats.streams import zstd
@@ -56,12 +57,19 @@ def named_links():
     return pl.DataFrame({"source": ends[0], "target": ends[1]}).select(("user_" + pl.all().cast(pl.String)).name.keep())
 
 
+def hub(links=3_000_000):
+    return pl.DataFrame({"a": 0, "b": np.arange(links)})
+
+
 SHAPES = {
     "a huge vocabulary": (lambda: documents(25_000, 100, 10**8), "wordcount in.txt -o out.csv"),
     "well-packed Parquet": (repeated_texts, "tfidf in.parquet -o out.parquet"),
     "many neighbours": (lambda: documents(50_000, 1, 400), "jaccard in.txt --top-k 100 -o out.parquet"),
     "string ids": (named_links, "friends in.txt -o out.txt"),
-    "a hub": (lambda: pl.DataFrame({"a": 0, "b": np.arange(2_000_000)}), "pagerank in.txt -o out.csv"),
+    "a hub": (hub, "pagerank in.txt -o out.txt"),
+    "a hub of friends": (hub, "friends in.txt -o out.txt --top-k 1"),
+    "n-grams of long documents": (lambda: documents(3, 1_000_000, 10**5), "tfidf in.txt --ngrams 2 -o out.parquet"),
+    "shingles of long documents": (lambda: documents(2, 1_000_000, 10**5), "jaccard in.txt --ngrams 3 -o out.txt"),
 }
 
 
@@ -73,6 +81,30 @@ def test_the_budget_holds_for_other_shapes(here, shape):
     else:
         make().write_csv("in.txt", include_header=False, separator="\t")
     assert_holds(*command.split())
+
+
+def test_the_list_of_a_hub_is_written_in_order(here):
+    hub(1_200_000).sample(fraction=1, shuffle=True, seed=0).write_csv("in.txt", include_header=False)
+    mrlab.pagerank("in.txt", "out.txt", iterations=1)
+    (line,) = (line for line in (here / "out.txt").read_text().splitlines() if line.startswith("0\t"))
+    assert line.split("\t")[2] == ",".join(map(str, range(1_200_000)))
+
+
+@pytest.mark.parametrize(
+    ("make", "command", "cause"),
+    [
+        (lambda: hub(4_000_000), "pagerank in.txt", "the 4,000,000 links of one node take 260 MB"),
+        (lambda: hub(4_000_000), "friends in.txt", "links of one node take 260 MB"),
+        (lambda: hub(2_400_000).select("b", "a"), "jaccard in.txt --groups", "the names of 2,400,000 documents take"),
+        (lambda: documents(2, 700_000, 10**5), "tfidf in.txt --ngrams 1-4", "line 1: the line is over 2 MiB long"),
+    ],
+    ids=["links", "friends", "names", "n-grams"],
+)
+def test_what_one_task_cannot_hold_is_refused(here, make, command, cause):
+    make().write_csv("in.txt", include_header=False, separator="\t")
+    line = refusal(*command.split(), "--memory", "500MB")
+    assert cause in line
+    assert line.endswith("raise --memory")
 
 
 @pytest.mark.parametrize("codec", [gzip, bz2, lzma, zstd], ids=["gzip", "bzip2", "xz", "zstd"])

@@ -60,7 +60,7 @@ def release_memory() -> None:
 
 def keep_no_freed_memory() -> None:
     """From now on, which costs time. polars and pyarrow heed it only if they are not imported yet."""
-    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:0,muzzy_decay_ms:0")
+    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:0,muzzy_decay_ms:0"  # a parent that uses polars leaves its own
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if sys.platform == "linux" and (configure := getattr(ctypes.CDLL(None), "mallopt", None)):
         configure(M_MMAP_THRESHOLD, 2**20)

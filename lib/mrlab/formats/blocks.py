@@ -67,7 +67,7 @@ class Block:
 
     def trimmed(self) -> "Block":
         """The same rows, with no more names than rows."""
-        return self.plus(**{name: c.trimmed() for name, c in self.columns.items() if isinstance(c, Labels)})
+        return self.plus(**{name: c.trimmed() for name, c in self.columns.items() if isinstance(c, Labels | Lists)})
 
     def narrowed(self) -> "Block":
         """For keeping, not for use: small numbers take two bytes until `widened`."""
@@ -108,7 +108,8 @@ class Block:
         tag, facts, names, shapes = json.loads(encoded[:position])
         parts = {}
         for name, (dtype, size) in shapes.items():
-            parts[name] = np.frombuffer(memoryview(encoded)[position : (position := position + size)], dtype).copy()
+            part = np.frombuffer(memoryview(encoded)[position : (position := position + size)], dtype)
+            parts[name] = part if name.endswith(".names") else part.copy()  # kernels want arrays that they may write
         return cls(tag, facts, **{name: _from_parts(name, parts) for name in names})
 
 

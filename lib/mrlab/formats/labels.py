@@ -14,6 +14,7 @@ from mrlab.kernels.compile import Array
 
 PLAIN_NUMBER = f"^(?:0|[1-9][0-9]{{0,{arrays.LONGEST_NUMBER - 1}}})$"
 FEW_NAMES = 2**14  # copying this many is quicker than picking some out
+TEXTS_AT_ONCE = 2**17  # each is copied several times on its way between polars and a kernel
 Item = TypeVar("Item")
 
 
@@ -44,7 +45,9 @@ def to_bytes(texts: pl.Series) -> tuple[Array, Array]:
 
 def from_bytes(joined: Array) -> pl.Series:
     """The texts of an array of UTF-8 in which each ends in LF."""
-    return pl.Series([joined.tobytes()]).cast(pl.String).str.split("\n").item()[:-1]
+    ends: Any = np.flatnonzero(joined == ord("\n"))[TEXTS_AT_ONCE::TEXTS_AT_ONCE] + 1 if len(joined) > 2**22 else []
+    parts = (pl.Series([part.tobytes()]).cast(pl.String).str.split("\n").item()[:-1] for part in np.split(joined, ends))
+    return pl.concat(parts, rechunk=True)
 
 
 def _codes(numbers: pl.Series) -> Array:
@@ -271,3 +274,6 @@ class Lists:
     def packed(self) -> "Lists":
         """The same lists, holding on to no other items."""
         return Lists.of(self.lengths, self.flat())
+
+    def trimmed(self) -> "Lists":
+        return Lists(self.starts, self.lengths, self.items.trimmed()) if isinstance(self.items, Labels) else self

@@ -9,13 +9,14 @@ import numpy as np
 import polars as pl
 
 from mrlab.formats.blocks import Block, Column
-from mrlab.formats.labels import IdKind, Labels, Lists, id_order, pick, stack
+from mrlab.formats.labels import IdKind, Labels, Lists, drain, id_order, pick, stack
 from mrlab.kernels.arrays import ranges
 from mrlab.kernels.compile import Array
 
 ID = object()  # the type of a column that holds integers if all ids are, else text
 WINDOW = 2**20  # rows that are merged at a time
 SMALLEST_BATCH = 2048
+ITEMS_AT_ONCE = 2**20  # of a long list, that are turned into text
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,18 @@ def _joined(columns: Sequence[Lists], kind: IdKind) -> pl.Series:
     """The items of each row's lists as one text, in the order of their ids."""
     rows = np.arange(len(columns[0]), dtype=np.int32)
     parts = [pl.DataFrame({"row": rows.repeat(lists.lengths), "id": lists.flat().series()}) for lists in columns]
-    items = pl.concat(parts, how="vertical_relaxed").sort("row", id_order(pl.col("id"), kind))
-    texts = items.group_by(pl.col("row").set_sorted(), maintain_order=True).agg(
-        pl.col("id").cast(pl.String).str.join(",")
-    )
+    items, by_id = pl.concat(drain(parts), how="vertical_relaxed"), id_order(pl.col("id"), kind)
+    if len(items) > ITEMS_AT_ONCE:  # a hub: this is slower, in a third of the memory
+        items = items.sort(by_id).sort("row", maintain_order=True)
+        texts = _joined_by_row(pl.concat(map(_joined_by_row, items.iter_slices(ITEMS_AT_ONCE))))
+    else:
+        texts = _joined_by_row(items.sort("row", by_id))
     return pl.Series([""]).new_from_index(0, len(rows)).scatter(texts["row"], texts["id"])
+
+
+def _joined_by_row(items: pl.DataFrame) -> pl.DataFrame:
+    rows = items.group_by(pl.col("row").set_sorted(), maintain_order=True)
+    return rows.agg(pl.col("id").cast(pl.String).str.join(","))
 
 
 def _keys(batch: Block, layout: Layout, kind: IdKind) -> dict[str, Column]:

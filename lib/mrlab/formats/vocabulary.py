@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from mrlab.formats.labels import Labels, from_bytes, to_bytes
+from mrlab.formats.labels import TEXTS_AT_ONCE, Labels, from_bytes, to_bytes
 from mrlab.kernels import interning
 from mrlab.kernels.compile import Array
 
@@ -62,13 +62,17 @@ class Vocabulary:
         self._text = grown(self._text, self._bounds[self._count] + size + 1 + interning.PADDING)
         if self._count + 1 == len(self._bounds):
             self._bounds = grown(self._bounds, len(self._bounds) * (4 if self._count < 2**16 else 2))
+            del self._table  # before the larger one takes its memory
             self._table = np.full((2 * len(self._bounds), 2), 0, np.uint64)
             interning.rehash(self._text, self._bounds, self._count, self._table)
 
     def code_texts(self, texts: pl.Series, add: bool = True) -> Array:
-        data, lengths = to_bytes(texts)
-        ends = np.cumsum(lengths, dtype=np.int32)
-        return self.code_spans(padded(data), ends - lengths, ends, add)
+        codes = np.empty(len(texts), np.int32)
+        for first in range(0, len(texts), TEXTS_AT_ONCE):
+            data, lengths = to_bytes(texts[first : first + TEXTS_AT_ONCE])
+            ends = np.cumsum(lengths, dtype=np.int32)
+            codes[first : first + TEXTS_AT_ONCE] = self.code_spans(padded(data), ends - lengths, ends, add)
+        return codes
 
     def code_labels(self, labels: Labels, add: bool = True) -> Array:
         used = labels.compact()
@@ -79,8 +83,13 @@ class Vocabulary:
         ends = np.flatnonzero(data[: -interning.PADDING] == LINE_FEED).astype(np.int32)
         return self.code_spans(data, np.append(np.int32(0), ends[:-1] + 1)[: len(ends)], ends)
 
+    @property
+    def text(self) -> Array:
+        """All strings, each followed by an LF."""
+        return self._text[: self._bounds[self._count]]
+
     def names(self) -> pl.Series:
-        return from_bytes(self._text[: self._bounds[self._count]])
+        return from_bytes(self.text)
 
     def beyond_ascii(self, first: int) -> Array:
         """The codes from `first` on whose strings are not plain ASCII."""

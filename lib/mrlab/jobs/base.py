@@ -1,5 +1,6 @@
 """What the five MRJobs share: reading their splits, and leaving their rows as sorted runs."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ import polars as pl
 from mrlab.errors import MrlabError, excerpt
 from mrlab.formats.answers import has_odd_names
 from mrlab.formats.blocks import Block, tag_of
+from mrlab.formats.graph.adjacency import Adjacency
 from mrlab.formats.graph.reader import LinkReader
 from mrlab.formats.labels import Labels, drain
 from mrlab.formats.reading import Reading
@@ -16,8 +18,10 @@ from mrlab.formats.splits import Split
 from mrlab.formats.text.counts import count_documents, count_words
 from mrlab.formats.text.documents import DocumentReader
 from mrlab.runners.blockjob import BlockJob
+from mrlab.runners.memory import refuse_too_large
 
 MOST_BUFFERED = 2**22  # rows
+BYTES_PER_HUB_LINK = 65  # in a list that no partitions can divide
 BYTES_PER_ROW = 160  # while rows are sorted
 Output = Iterator[tuple[None, dict[str, Any]]]
 
@@ -60,6 +64,12 @@ class GraphJob(SplitJob):
             yield Block(tag_of("links", split.number, number), {"kind": reader.reading.kind}, **links.columns)
         self.note(split, reader.reading)
 
+    def adjacency(self, blocks: Iterable[Block]) -> Adjacency:
+        graph = Adjacency.of(blocks)
+        most = int(graph.degrees.max(initial=0))
+        refuse_too_large(self.choices, most * BYTES_PER_HUB_LINK, f"the {most:,} links of one node")
+        return graph
+
     def refuse_strangers(self, option: str, what: str, ids: Labels, partition: int, homes: Callable[..., Any]) -> None:
         """Refuse a name in an option that belongs in this partition, and is not among its ids."""
         if names := list(getattr(self.choices, option) or ()):
@@ -83,6 +93,7 @@ class TextJob(SplitJob):
         split = Split.load(record)
         reader = DocumentReader(self.choices, self.plan.is_single, needs_ids, self.plan.task_memory)
         batches = self.watched(reader.read(split.pieces))
-        for number, block in enumerate(count(batches, self.choices, self.plan.task_memory, reader.reading)):
-            yield Block(tag_of("terms", split.number, number), block.facts, **block.columns)
+        blocks = count(batches, self.choices, self.plan.task_memory, reader.reading)
+        tags = (tag_of("terms", split.number, number) for number in itertools.count())
+        yield from map(lambda block, tag: Block(tag, block.facts, **block.columns), blocks, tags)
         self.note(split, reader.reading)

@@ -8,10 +8,9 @@ import numpy as np
 from mrjob.step import MRStep
 
 from mrlab.formats.blocks import Block, tag_of
-from mrlab.formats.graph.adjacency import Adjacency
 from mrlab.formats.labels import Labels
 from mrlab.jobs import friend_sizes, suggestions
-from mrlab.jobs.base import GraphJob, Output
+from mrlab.jobs.base import BYTES_PER_HUB_LINK, GraphJob, Output
 from mrlab.jobs.driver import Destination, driving, totals
 from mrlab.jobs.planning import GraphInput
 from mrlab.jobs.signatures import with_options
@@ -36,13 +35,14 @@ class MRFriendLists(GraphJob):
 
     def store_lists(self, partition: int, blocks: Iterator[Block]) -> Output:
         """all that is known of some users -> a side file of (user, friends), and how long those lists are"""
-        graph = Adjacency.of(blocks).without_repeats(drops_loops=True)
+        graph = self.adjacency(blocks).without_repeats(drops_loops=True)
         is_own = graph.ids.partitions(self.plan.partitions) == partition
         self.refuse_strangers("users", "user", graph.ids, partition, Labels.partitions)
         self.store.put(f"lists/{partition}", [Block(node=graph.ids[is_own], targets=graph.lists(is_own))])
         degrees = friend_sizes.degree_histogram(graph.degrees)
         names = 0 if graph.ids.names is None else len(graph.ids)
-        yield None, {"users": int(is_own.sum()), "listed": len(graph.targets), "names": names, "degrees": degrees}
+        counts = {"users": int(is_own.sum()), "listed": len(graph.targets), "names": names}
+        yield None, counts | {"degrees": degrees, "longest": int(graph.degrees.max(initial=0))}
 
 
 class MRFriends(GraphJob):
@@ -95,6 +95,7 @@ def friends(source: Any, output: Destination = None, **options: Any) -> Result:
         lists = driver.run(MRFriendLists, graph.splits(), partitions=parts)
         counts = totals(lists, "users", "listed")
         graph.check(counts["users"])
+        driver.context.make_room(max(part["longest"] for part in lists) * BYTES_PER_HUB_LINK)
         plan = {"kind": driver.reading.kind, "users": counts["users"]}
         records = driver.run(MRFriends, range(parts), partitions=friend_sizes.stripe_partitions(graph, lists), **plan)
         facts = {"users": counts["users"], "friendships": counts["listed"] // 2}

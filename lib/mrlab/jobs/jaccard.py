@@ -1,6 +1,7 @@
 """Which documents share most of their words?"""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from mrlab.formats.text.counts import roster_of
 from mrlab.jobs.base import Output, TextJob
 from mrlab.jobs.driver import Destination, driving, totals
 from mrlab.jobs.planning import TextInput
-from mrlab.jobs.shares import DOCUMENTS, TERMS, Share
+from mrlab.jobs.shares import BYTES_PER_DOCUMENT, DOCUMENTS, TERMS, Share
 from mrlab.jobs.signatures import with_options
 from mrlab.kernels.similarity import keep_nearest, roots, unite
 from mrlab.result import Result
@@ -32,12 +33,19 @@ class MRJaccard(TextJob):
 
     def find_terms(self, _: None, split: Any) -> Records:
         """split -> all names, to every partition; (document, its set of terms), by document and as a side file"""
-        for documents in self.read_documents(split):
-            sets = documents.retagged(TERMS, row=np.arange(len(documents), dtype=np.int32), terms=documents["terms"])
-            self.store.put(f"sets/{sets.tag}", [sets])
-            roster = roster_of(documents, DOCUMENTS)
-            yield from ((partition, roster) for partition in range(self.plan.partitions))
-            yield from sets.scatter(documents["document"].partitions(self.plan.partitions), self.plan.partitions)
+        return chain.from_iterable(map(self._share_out, self.read_documents(split)))
+
+    def _share_out(self, documents: Block) -> Records:
+        partitions = self.plan.partitions
+        sets = documents.retagged(TERMS, row=np.arange(len(documents), dtype=np.int32), terms=documents["terms"])
+        self.store.put(f"sets/{sets.tag}", [sets])
+        roster = roster_of(documents, DOCUMENTS)
+        yield from ((partition, roster) for partition in range(partitions))
+        homes = documents["document"].partitions(partitions)
+        if len(documents) < partitions:  # long ones, of which a hash could put several in one share
+            split, block = documents.origin
+            homes = (sets["row"] + 31 * split + block * len(documents)) % partitions
+        yield from sets.scatter(homes, partitions)
 
     def score_pairs(self, partition: int, blocks: Iterator[Block]) -> Output:
         """a share of the documents -> (a, b, shared, similarity) for the pairs whose shorter document is in it"""
@@ -110,6 +118,8 @@ def jaccard(source: Any, output: Destination = None, **options: Any) -> Result:
         chosen = driver.options
         job = MRGroups if chosen.groups else MRNearest if chosen.top_k else MRJaccard
         texts = TextInput(driver, needs_ids=True)
+        if texts.size // 4 * BYTES_PER_DOCUMENT > driver.context.task_memory:  # else even the shortest lines fit
+            driver.context.make_room(texts.estimate.documents * BYTES_PER_DOCUMENT)
         nearest = texts.estimate.documents * min(chosen.top_k, texts.estimate.documents) if chosen.top_k else 0
         partitions = texts.partitions(expansion=8, held=min(nearest, chosen.max_pairs) * BYTES_PER_NEIGHBOUR)
         records = driver.run(job, texts.splits(), partitions=partitions)

@@ -8,7 +8,6 @@ from mrjob.step import MRStep
 
 from mrlab.errors import MrlabError
 from mrlab.formats.blocks import Block, tag_of
-from mrlab.formats.graph.adjacency import Adjacency
 from mrlab.formats.graph.links import mirrored
 from mrlab.formats.labels import drain
 from mrlab.jobs import ranking, slots, surfer
@@ -43,7 +42,7 @@ class MRPartitionGraph(GraphJob):
         """(node, targets) -> a side file of links; (target, links to it), by target"""
         received = list(blocks)
         yield from ((partition, block) for block in received if block.role == "ranks")
-        graph = Adjacency.of(block for block in drain(received) if block.role == "links")
+        graph = self.adjacency(block for block in drain(received) if block.role == "links")
         graph = graph.without_repeats(drops_loops=False) if self.choices.duplicates == "merge" else graph
         links, targets = slots.arranged(graph, partition, self.plan.partitions, self.choices.damping)
         self.store.put(f"links/{partition}", [links])

@@ -10,12 +10,16 @@ from mrlab.formats.lines import Piece
 from mrlab.formats.splits import OPENING_COST, Split, content_size, plan_splits
 from mrlab.formats.survey import Corpus, plain_size, survey_graph, survey_text
 from mrlab.formats.text.documents import DocumentReader
+from mrlab.formats.text.layout import is_by_rows
+from mrlab.formats.text.tokenizer import memory_per_byte
 from mrlab.jobs.driver import Driver
 
 BYTES_PER_NAME = 400  # that a reducer takes for each distinct word or document
 INPUT_PER_NODE = 100  # a node takes as much memory as the links in this many bytes of input
 NAMED_LINKS = 1.5  # times the memory of numbered ones, for each byte of input
-RUNS_OF_WORDS = 30  # bytes of memory for each of input and each size of n-gram, as they hardly repeat
+RUNS_OF_WORDS = (
+    30  # bytes of memory for each of input and each size of n-gram, as they hardly repeat; more for long ones
+)
 
 
 class Input:
@@ -48,6 +52,17 @@ class TextInput(Input):
         self._reader = DocumentReader(self.options, self.found.is_single, needs_ids, self.context.task_memory)
         if self.found.is_single:
             self.pieces = list(map(self._reader.planned, self.pieces))
+        if needs_ids or self.options.strip_gutenberg:
+            self.context.make_room(self._largest_document() * memory_per_byte(self.options))
+
+    def _largest_document(self) -> float:
+        """About how many bytes it has. Of rows, only the mean is known."""
+        largest = max(self.found.files, key=lambda file: file.size)
+        size = plain_size([largest])
+        if size * memory_per_byte(self.options) < self.context.task_memory:
+            return size
+        is_whole = not is_by_rows(largest, self.options, self.found.is_single)
+        return size if is_whole else self.size / max(self.estimate.documents, 1)
 
     def splits(self) -> list[Split]:
         return self._splits(self._reader.divisible, expansion=2 if self._reader.needs_ids else 0.5)
@@ -60,7 +75,7 @@ class TextInput(Input):
         """For reducers that take `expansion` bytes for each of ordinary prose, and `held` more among them."""
         shortest, longest = self.options.ngrams
         if not self.options.has_single_words:
-            expansion = (expansion + RUNS_OF_WORDS) * (longest - shortest + 1)
+            expansion = (expansion + RUNS_OF_WORDS + 5 * max(longest - 3, 0)) * (longest - shortest + 1)
         elif self.size // 4 * BYTES_PER_NAME > self.context.task_memory:  # else it fits even if no word repeats
             names = self.estimate.words + self.estimate.documents * self._reader.needs_ids
             expansion = max(expansion, names * BYTES_PER_NAME / self.size)

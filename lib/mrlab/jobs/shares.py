@@ -14,7 +14,9 @@ from mrlab.kernels.arrays import inverse
 from mrlab.kernels.compile import Array
 from mrlab.kernels.set_index import Pairs, SetIndex, Sets
 from mrlab.runners.blockjob import BlockJob
+from mrlab.runners.memory import refuse_too_large
 
+BYTES_PER_DOCUMENT = 110  # every reducer has the names of all
 DOCUMENTS, TERMS = "1-documents", "2-terms"  # the roles of its blocks
 
 
@@ -31,11 +33,13 @@ class Share:
                 rosters.append(block)
                 continue
             if not own:
+                count = sum(map(len, rosters))
+                refuse_too_large(options, count * BYTES_PER_DOCUMENT, f"the names of {count:,} documents")
                 self.names, self._numbers = _numbered(rosters)
                 rosters.clear()
             own.append(self._sets(block, add=True))
         sets = Sets(*map(np.concatenate, zip(*own, strict=True)))
-        del own
+        del own, block
         if options.groups:
             sets = _without_copies(sets, len(self._vocabulary))
         self.index = SetIndex(sets, len(self._vocabulary), options.min_similarity, both_ways=bool(options.top_k))

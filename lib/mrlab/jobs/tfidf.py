@@ -1,7 +1,7 @@
 """Which terms set each document apart from the others?"""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from mrjob.step import MRStep
@@ -31,15 +31,17 @@ class MRTfIdf(TextJob):
 
     def count_terms(self, _: None, split: Any) -> Records:
         """split -> its documents' names; (term, df) within it; (term, its documents with tf); the last two by term"""
+        return chain.from_iterable(map(self._invert, self.read_documents(split)))
+
+    def _invert(self, documents: Block) -> Records:
         partitions = self.plan.partitions
-        for documents in self.read_documents(split):
-            roster = roster_of(documents, DOCUMENTS)
-            roster.facts["documents"] = len(roster)  # every partition gets this count, and so can add up N
-            yield from roster.scatter_by("document", partitions)
-            for partition, index in weights.inverted_index(documents, self.choices).scatter_by("term", partitions):
-                terms = Labels.each(index["term"].text())
-                yield partition, documents.retagged(FREQUENCIES, term=terms, df=index["tf"].lengths)
-                yield partition, documents.retagged(POSTINGS, **index.plus(term=terms).columns)
+        roster = roster_of(documents, DOCUMENTS)
+        roster.facts["documents"] = len(roster)  # every partition gets this count, and so can add up N
+        yield from roster.scatter_by("document", partitions)
+        for partition, index in weights.inverted_index(documents, self.choices).scatter_by("term", partitions):
+            terms = Labels.each(index["term"].text())
+            yield partition, documents.retagged(FREQUENCIES, term=terms, df=index["tf"].lengths)
+            yield partition, documents.retagged(POSTINGS, **index.plus(term=terms).columns)
 
     def weigh(self, partition: int, blocks: Iterator[Block]) -> Iterator[Block]:
         """names, then (term, df), then (term, its documents with tf) -> (document, term, tf, df, tfidf)"""

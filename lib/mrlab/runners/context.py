@@ -83,6 +83,9 @@ class Context(ABC):
             kept.put(name, self.store.get(name))
         return kept
 
+    def make_room(self, size: float) -> None:  # noqa: B027
+        """From now on, run so few tasks at once that each may hold this many bytes, if that is up to this runner."""
+
     def split_size(self, total: int, expansion: float) -> int:
         """Bytes per map task, where a task needs `expansion` bytes of memory for each."""
         largest = max(int(min(self.task_memory, 2**27) / expansion), 2**20)

@@ -64,16 +64,20 @@ class LocalContext(Context):
 
     def __init__(self, options: RunOptions) -> None:
         super().__init__(options)
-        memory = working_memory(options)
-        for_tasks = int(memory * TASK_SHARE)
+        self.store = MemoryStore(int(working_memory(options) * STORE_SHARE))
         self.slots = local_workers(options)
-        if options.workers or not options.cluster_size:  # a study's sizes are taken as given
-            self.slots = max(min(self.slots, memory // SMALLEST_WORKER), 1)
-        self.task_memory = max(for_tasks // self.slots, SMALLEST_TASK)
-        self.store = MemoryStore(int(memory * STORE_SHARE))
-        self._pool = ThreadPoolExecutor(self.slots, thread_name_prefix="mrlab")
+        self._pool = ThreadPoolExecutor(self.slots)
+        self.make_room(SMALLEST_WORKER * TASK_SHARE)
         self._stopped = threading.Event()
         self._is_kept = False
+
+    def make_room(self, size: float) -> None:
+        for_tasks = int(working_memory(self.options) * TASK_SHARE)
+        if self.options.workers or not self.options.cluster_size:  # a study's sizes are taken as given
+            self.slots = max(min(self.slots, int(for_tasks // max(size, 1))), 1)
+        self.task_memory = max(for_tasks // self.slots, SMALLEST_TASK)
+        self._pool.shutdown()
+        self._pool = ThreadPoolExecutor(self.slots, thread_name_prefix="mrlab")
 
     def execute(self, job: type[BlockJob], name: str, inputs: Sequence[Any], plan: dict[str, Any]) -> list[Any]:
         prototype = _prototype(cast(Any, job))

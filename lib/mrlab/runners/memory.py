@@ -3,9 +3,12 @@
 import os
 
 from mrlab import machine
+from mrlab.errors import MrlabError
 from mrlab.options import RunOptions
 
 LIBRARIES = 310 * 10**6  # Python with numba, polars, pyarrow and their thread pools
+BARE_LIBRARIES = 250 * 10**6  # the same, while a single task runs
+LONE_TASK = 250 * 10**6  # what 500 MB leave it. Smaller budgets refuse no more than that one
 TIGHT_BUDGET = 10**9
 SMALLEST_TASK = 2**25
 SMALLEST_WORKER = 2 * SMALLEST_TASK  # a task, with its share of what lies between tasks
@@ -25,6 +28,12 @@ def prepare_process(options: RunOptions) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no job needs its threads, which spin when they start
     if options.runner == "local" and budget(options) < TIGHT_BUDGET:  # that has no room for freed memory
         machine.keep_no_freed_memory()
+
+
+def refuse_too_large(options: RunOptions, size: float, what: str) -> None:
+    """For what one task must hold whole, even if it runs alone."""
+    if options.runner == "local" and size > (room := max(budget(options) - BARE_LIBRARIES, LONE_TASK)):
+        raise MrlabError(f"{what} take {size / 1e6:,.0f} MB, and a task may take {room / 1e6:,.0f}; raise --memory")
 
 
 class MemoryGauge:

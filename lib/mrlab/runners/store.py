@@ -67,6 +67,7 @@ class MemoryStore:
         self._room, self._room_to_read_once = budget, READ_ONCE
         self._held: dict[str, tuple[list[Block], int, bool]] = {}
         self._spilled: set[str] = set()
+        self._has_been_full = False
         self._scratch = Scratch()
         self._lock = threading.RLock()
 
@@ -76,7 +77,9 @@ class MemoryStore:
 
     def put(self, name: str, blocks: Iterable[Block], is_read_once: bool = False) -> None:
         blocks = list(blocks)
-        held = [block.narrowed() for block in blocks] if is_read_once else blocks
+        # A block counts only its share of names, which is too little once the others that share them are on disk.
+        held = [block.trimmed() for block in blocks] if self._has_been_full else blocks
+        held = [block.narrowed() for block in held] if is_read_once else held
         size = footprint(held)
         with self._lock:
             self._drop_file(name)
@@ -85,6 +88,7 @@ class MemoryStore:
                 self._room -= size
                 self._room_to_read_once -= size * is_read_once
                 return
+            self._has_been_full |= size > self._room
             disk = self._disk
         disk.put(name, blocks)
         self._spilled.add(name)

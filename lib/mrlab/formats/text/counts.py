@@ -7,7 +7,7 @@ import polars as pl
 
 from mrlab.errors import at, excerpt
 from mrlab.formats.blocks import Block, tag_of
-from mrlab.formats.labels import Labels, Lists
+from mrlab.formats.labels import Labels, Lists, drain
 from mrlab.formats.lines import Piece
 from mrlab.formats.reading import Reading
 from mrlab.formats.text.documents import Documents, place
@@ -37,41 +37,43 @@ def count_words(batches: Iterator[Documents], options: TextOptions, memory: int,
             tally(codes, counts := grown(counts, len(tokenizer.vocabulary)))
         reading.counts["words"] += int(counts.sum())
         used = np.flatnonzero(counts).astype(np.int32)
-        words = Labels(used, tokenizer.vocabulary.names())
-        tokenizer.forget()
-        yield Block(word=words, count=counts[used])
+        yield Block(word=Labels(used, tokenizer.forget()), count=counts[used])
 
 
 def count_documents(
     batches: Iterator[Documents], options: TextOptions, memory: int, reading: Reading
 ) -> Iterator[Block]:
-    for first in batches:
-        tokenizer, zeros = Tokenizer(options), np.zeros(0, np.int32)
-        names, parts, rows = [], [], 0
-        pieces: list[Piece] = []
-        for batch in _until_full(first, batches, tokenizer, memory):
-            codes, bounds = tokenizer.terms(batch.data, batch.starts, batch.ends)
-            counted = count_terms(codes, bounds, zeros := grown(zeros, len(tokenizer.vocabulary)))
-            if batch.piece and batch.piece not in pieces[-1:]:
-                pieces.append(batch.piece)
-            origins = np.full(len(batch.names), len(pieces) - 1 if batch.piece else -1, np.int32)
-            names.append(batch.names)
-            parts.append((*counted, origins, batch.lines))
-            if (rows := rows + len(counted[0]) + 8 * len(origins)) >= min(memory // 120, MOST_POSTINGS):
-                break
-        terms, counts, sizes, origins, lines = map(np.concatenate, zip(*parts, strict=True))
-        documents = Labels.each(pl.concat(names, rechunk=True))
-        reading.kind = max(reading.kind, documents.kind())
-        reading.counts["documents_without_terms"] += int((sizes == 0).sum())
-        yield Block(
-            "",
-            {"kind": reading.kind, "pieces": pieces},
-            document=documents,
-            terms=Lists.of(sizes, Labels(terms, tokenizer.vocabulary.names())),
-            counts=Lists.of(sizes, counts),
-            piece=origins,
-            line=lines,
-        )
+    return (_count_some(first, batches, Tokenizer(options), memory, reading) for first in batches)
+
+
+def _count_some(
+    first: Documents, rest: Iterator[Documents], tokenizer: Tokenizer, memory: int, reading: Reading
+) -> Block:
+    names, parts, rows, zeros = [], [], 0, np.zeros(0, np.int32)
+    pieces: list[Piece] = []
+    for batch in _until_full(first, rest, tokenizer, memory):
+        codes, bounds = tokenizer.terms(batch.data, batch.starts, batch.ends)
+        counted = count_terms(codes, bounds, zeros := grown(zeros, len(tokenizer.vocabulary)))
+        if batch.piece and batch.piece not in pieces[-1:]:
+            pieces.append(batch.piece)
+        origins = np.full(len(batch.names), len(pieces) - 1 if batch.piece else -1, np.int32)
+        names.append(batch.names)
+        parts.append((*counted, origins, batch.lines))
+        if (rows := rows + len(counted[0]) + 8 * len(origins)) >= min(memory // 120, MOST_POSTINGS):
+            break
+    terms, counts, sizes, origins, lines = map(np.concatenate, zip(*drain(parts), strict=True))
+    documents = Labels.each(pl.concat(names, rechunk=True))
+    reading.kind = max(reading.kind, documents.kind())
+    reading.counts["documents_without_terms"] += int((sizes == 0).sum())
+    return Block(
+        "",
+        {"kind": reading.kind, "pieces": pieces},
+        document=documents,
+        terms=Lists.of(sizes, Labels(terms, tokenizer.forget())),
+        counts=Lists.of(sizes, counts),
+        piece=origins,
+        line=lines,
+    )
 
 
 def roster_of(documents: Block, role: str) -> Block:

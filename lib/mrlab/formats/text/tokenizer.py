@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 import regex
 
-from mrlab.formats.labels import to_bytes
+from mrlab.formats.labels import from_bytes, to_bytes
 from mrlab.formats.vocabulary import Vocabulary, padded
 from mrlab.kernels import words
 from mrlab.kernels.compile import Array
@@ -70,7 +70,9 @@ def normalize(text: str, strip_accents: bool) -> str:
 def memory_per_byte(options: TextOptions) -> int:
     """About what it takes to tokenize a text, per byte of it. Runs of words or characters are mostly new terms."""
     least, most = options.ngrams
-    return 5 if options.has_single_words else (25 if options.analyzer == "word" else 60) * (most - least + 1)
+    if options.analyzer == "char":
+        return sum(max(45, 12 * size) for size in range(least, most + 1))
+    return sum(12 + 6 * size if size > 1 else 5 for size in range(least, most + 1))
 
 
 class Tokenizer:
@@ -83,10 +85,15 @@ class Tokenizer:
         self.options, self._stop_words = options, frozenset(options.stop_words or ())
         self._tail, self._tail_bounds = np.empty(0, np.uint8), np.zeros(1, np.int32)  # the last units so far
         self._alphabet = _alphabet(options.punctuation)
-        self.forget()
+        self._start_vocabulary()
 
-    def forget(self) -> None:
-        """Start a new vocabulary."""
+    def forget(self) -> pl.Series:
+        """Give the vocabulary's strings and start a new one. Its tables go first, to make room for them."""
+        text = self.vocabulary.text
+        self._start_vocabulary()
+        return from_bytes(text)
+
+    def _start_vocabulary(self) -> None:
         self._words = Vocabulary()
         self._meanings = np.empty(0, np.int32)  # for each spelling, its word's code, or -1 if that is left out
         self.vocabulary = self._words if self.options.has_single_words else Vocabulary()
