@@ -180,6 +180,7 @@ def test_lines_without_ids(tmp_path):
         ("a.txt", "Loved this place.\t1\nCrust is not good.\t0\n", "reads like text, not ids; give --text-column"),
         ("a.txt", "d1 only one\n", "--documents files|lines"),
         ("a.txt", "\n \n", "it is empty"),
+        ("a.csv", '\n""', "it is empty"),
         ("a.csv", "id,text\nx,tea\ny,tea, milk\n", "line 3: 3 cells for 2 columns"),
         ("a.csv", 'id,text\nx,tea\ny,"open\nz,b\n', "line 3: the quotes do not pair up"),
         ("a.csv", "id,text\nx,tea\n,milk\n", "line 3: the id is empty"),

@@ -136,7 +136,7 @@ def is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
     """A first row of short names is a header if a column of numbers lies under one; else nothing proves it."""
     if rows and _has_made_up_header(rows):
         return True
-    if len(rows) < 2:
+    if len(rows) < 2 or not any(rows[0]):
         return False
     names, body = rows[0], rows[1:]
     if _are_like_names(names):
