@@ -183,6 +183,22 @@ def test_parts_settle_each_others_form(tmp_path):
     assert (result.edges, result.summary["left_out"]) == (5, ["_SUCCESS", "plot.png"])
 
 
+@pytest.mark.parametrize("separator", ["\t", ","])
+@pytest.mark.parametrize("names", ["spaced", "numbered"])
+def test_a_small_part_is_read_like_the_largest(tmp_path, separator, names):
+    a, b, c = ["Ann Lee", "Bo Ray", "Cy Poe"] if names == "spaced" else ["user1", "user2", "user3"]
+    for number, part in enumerate([[[c]], [[a, b, c], [a, c], [c]], [[b, a]]]):
+        (tmp_path / f"part-0000{number}").write_text("".join(separator.join(row) + "\n" for row in part))
+    assert links(tmp_path) == expected([(a, b), (a, c), (a, c), (b, a)])
+
+
+@pytest.mark.parametrize("largest", ["Cy Poe,Ann Lee\nCy Poe,Ann Lee\n", "Cy\nAnn\nAnn\nAnn\nAnn\nAnn\nAnn\nAnn\n"])
+def test_the_first_part_keeps_its_header_and_separator(tmp_path, largest):
+    (tmp_path / "part-00000").write_text("source,target\na,b\n")
+    (tmp_path / "part-00001").write_text(largest)
+    assert {link for link in links(tmp_path)[0] if "Cy Poe" not in link} == {("a", "b")}
+
+
 @pytest.mark.parametrize(
     ("text", "edges"),
     [
@@ -232,6 +248,12 @@ def test_parts_settle_each_others_form(tmp_path):
         (" source target\n0 a b\n1 b c\n", [("a", "b"), ("b", "c")]),
         ("user,follows\na,Star Wars\na,Toy Story\n", [("a", "Star Wars"), ("a", "Toy Story")]),
         ("A B\tC D\nC D\tE F\nE F\nC D\nA B\n", [("A B", "C D"), ("C D", "E F")]),
+        ("person,knows\nAnn,Bo\nBo,Mary Ann\n", [("Ann", "Bo"), ("Bo", "Mary Ann")]),
+        ("fe80:: fe80::1\n2001:db8:: fe80::\n", [("fe80::", "fe80::1"), ("2001:db8::", "fe80::")]),
+        ("x y\na b\nb c\nc a\n", [("x", "y"), ("a", "b"), ("b", "c"), ("c", "a")]),
+        ("   source  target\n0       7       8\n1       8       9\n", [("7", "8"), ("8", "9")]),
+        ("A B,C D,E F\nC D\nE F\n", [("A B", "C D"), ("A B", "E F")]),
+        ("db:1: [web:2, api:3]\nweb:2: [db:1]\n", [("db:1", "web:2"), ("db:1", "api:3"), ("web:2", "db:1")]),
         ("(0, 0)\t(0, 1)\n(0, 1)\t(1, 1)\n", [("(0, 0)", "(0, 1)"), ("(0, 1)", "(1, 1)")]),
         ("123456789 1234567890\n99999999 0\n", [("123456789", "1234567890"), ("99999999", "0")]),
     ],
@@ -264,6 +286,7 @@ def test_nodes_that_look_like_something_else(tmp_path, text, edges):
         ("Exercise 3: PageRank\nann bo cy\nbo cy\ncy ann\n", "--header yes or --header no", {"header": True}, 4),
         ("Kanten,,\nann,bo,3\nbo,cy,1\ncy,ann,2\n", "--header yes or --header no", {"header": True}, 3),
         ("Our class,\nhero1,hero2\nann,bo\nbo,cy\ncy,ann\n", "line 2: .* --header yes", {"header": True}, 3),
+        ("Isle of Man\nRome,Oslo,Lima\nOslo,Rome\nLima,Rome\n", "--header yes or --header no", {"header": False}, 4),
         ("a likes b\nb likes a\n", "--source-column and --target-column", {"target_column": 3}, 2),
         ("0,7,8,0.5\n1,8,9,0.5\n2,9,7,1.5\n", "for other ends", {"source_column": 2, "target_column": 3}, 3),
         ("Source,Target,Type\na,b,Undirected\n", "Type column says Undirected", {"undirected": True}, 2),
@@ -335,6 +358,12 @@ def test_small_graphs_as_people_type_them(tmp_path):
         assert found in (expected(typed.content), None), typed.text
         questions.append(asked)
     assert questions.count(0) > 0.9 * len(questions)
+
+
+def test_a_line_below_a_title_is_not_dropped_on_a_guess(tmp_path):
+    (tmp_path / "a.csv").write_text("My network\nzoe,yan\nann,bob\nbob,cal\ncal,ann\n")
+    with pytest.raises(MrlabError, match=r"line 2: 'zoe,yan' may be a heading .*; put # before"):
+        links(tmp_path / "a.csv", header=True)
 
 
 def test_a_small_graph_may_start_with_a_lone_link(tmp_path):

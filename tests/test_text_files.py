@@ -314,6 +314,16 @@ def test_short_texts_are_read_right_or_asked_about(tmp_path, text, encoding):
         assert (encoding, "give its --encoding" in str(error)) == ("cp1252", True)
 
 
+@pytest.mark.parametrize("texts", [["1 2 3", "2 3"], ["science fiction", "romance novel"]])
+def test_several_terms_in_a_cell_are_no_label(tmp_path, texts):
+    frame = pd.DataFrame({"title": ["The Left Hand", "Far from Home"], "category": texts})
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    frame.to_parquet(tmp_path / "a.parquet")
+    for path in tmp_path.iterdir():
+        assert terms_of(path) == {title: text.split() for title, text in frame.to_numpy()}
+
+
 def test_joined_tables_repeat_their_header(tmp_path):
     (tmp_path / "a.csv").write_text("id,text\na,tea milk\n\ufeffid,text\nb,tea\n", encoding="utf-8-sig")
     assert rows(mrlab.wordcount(tmp_path / "a.csv")) == [("tea", 2), ("milk", 1)]

@@ -22,7 +22,8 @@ LISTS = re.compile(
 )
 NUMBERED = re.compile(f"({THING}+|friend)(?:[12ab]|one|two)(?:id)?")
 PLURAL = re.compile(".+[^s]s|.*list|adj.*|following|out")
-TITLE_WORDS = {"the", "of", "in", "my", "our", "with", "for", "and", "between", "graph", "network", "links", "edges"}
+PLAIN_TITLE_WORDS = {"my", "our", "between", "graph", "network", "links", "edges", "friendships"}
+TITLE_WORDS = {*PLAIN_TITLE_WORDS, "the", "of", "in", "with", "for", "and", "friends"}  # a node may have these
 ROLES = re.compile(
     "(?:employee|manager|calle[re]|winner|loser|ego|alter|(?:co)?author|student|teacher|player|team|customer|product"
     "|item|gene|protein|airport|city|word|hero)s?"
@@ -50,15 +51,18 @@ def end_in_lists(names: Sequence[str]) -> bool:
     return bool(_count(names[-1:], LINKED, LISTS, PLURAL))
 
 
+def end_in_several(names: Sequence[str]) -> bool:
+    """Whether the last column may hold several links, as under `items` or `links to`."""
+    return bool(_count(names[-1:], VERBS, PLURAL))
+
+
 def end_in_plural(names: Sequence[str]) -> bool:
     return bool(_count(names[-1:], LISTS, PLURAL)) and not _count(names[-1:], VERBS, COUNTED)
 
 
-def say_lists(names: Sequence[str], is_one_per_node: bool) -> bool | None:
-    """Whether the second column holds lists. None where there is no header, or it does not say."""
-    if _count(names[1:], LISTS) or are_series(names):
-        return True
-    return None if not names or (is_one_per_node and _count(names[1:], VERBS, PLURAL)) else False
+def say_lists(names: Sequence[str]) -> bool:
+    """Whether the second column holds lists."""
+    return bool(_count(names[1:], LISTS)) or are_series(names)
 
 
 def are_series(names: Sequence[str]) -> bool:

@@ -16,7 +16,7 @@ WORDS = re.compile(r"[^\W\d]+(?:[ .-][^\W\d]+)*[12]?")
 TWINS = re.compile(r"(.+)1\n\1[2]|(.+[_.])a\n\2b|(.+[_.])x\n\3y", re.IGNORECASE)
 TRAITS = [re.compile(trait) for trait in ("^.$", "[0-9]", "^[A-Z]", "[a-z]", r"\W", " [a-z]")]
 PUNCTUATION = re.compile(r"\w[.:,] ")
-LETTERS = (["u", "v"], ["i", "j"], ["x", "y"])  # as textbooks call the ends of a link
+LETTERS = (["u", "v"], ["i", "j"], ["x", "y"])  # as textbooks call the ends of a link; toys use the later ones as nodes
 MOST_WORDS = 20  # each is sought in the whole head
 MANY_LINKS = 50  # among fewer, a single link such as `a b` that touches no other is no surprise
 
@@ -41,11 +41,21 @@ class FirstLine:
     def has_positions_above_words(self) -> bool:
         return self._has_positions() and not any(NUMBER.fullmatch(row[0]) for row in self.rows if row)
 
+    def has_only_words(self) -> bool:
+        return len(set(self.names)) > 1 and all_match(WORDS, self.names)
+
+    def has_names_of_columns(self) -> bool:
+        is_familiar = columns.is_one_familiar(self.names) and min(map(len, self.words)) > 1  # unlike `start a`
+        are_letters = self.names[:2] in LETTERS[: None if self.is_long else 1]
+        return is_familiar or are_letters or (_are_twins(self.names) and not self._has_other_twins())
+
     def is_title(self) -> bool:
-        """Whether it is a phrase, and no node is. The next line may be a header."""
-        spaced = (name for row in self.rows[1:] for name in row[: 1 if len(self.words) > 2 else None] if " " in name)
-        is_plain = (self.is_even and not self._has_nodes_among_words()) or self._reads_like_title()
-        return self._is_lone_phrase() and is_plain and not any(spaced)
+        """Whether it is a phrase that says so, or that stands above even rows in which no name is one."""
+        if not self._is_lone_phrase() or self._has_nodes_among_words():
+            return False
+        if not columns.PLAIN_TITLE_WORDS.isdisjoint(map(str.lower, self.words)):
+            return not self.sample.has_spaced_names
+        return self.is_even and not any(" " in name for row in self.rows for name in row)
 
     def may_be_title(self) -> bool:
         is_long = self.separator == " " and len(self.names) > 2 and not self._fits()
@@ -64,6 +74,8 @@ class FirstLine:
         )
 
     def is_in_doubt(self) -> bool:
+        if len(self.names) > MOST_WORDS and not self._fits():  # a hub's list
+            return False
         if all_match(INTEGER, self.names):
             return self._counts_the_graph() or (self._has_positions() and self._is_unlikely_link())
         has_others = any(len(row) == 1 and " " in row[0] for row in self.rows)
@@ -74,18 +86,21 @@ class FirstLine:
             return self.is_long and is_familiar and not self._has_series()
         if self.separator != " " and self.loose_words != self.words:  # a list, whose own separator is not known yet
             return False
-        is_odd_row = self.is_even and not self._fits() and (" " in self.line or self.is_table)
-        if len(self.rows) > 2 and (is_odd_row or self._differs_in_kind()):
+        is_odd_row = self.is_even and not self._fits() and (" " in self.line or self._may_have_weights())
+        if len(self.rows) > 2 and (is_odd_row or (len(set(self.words)) > 1 and self._differs_in_kind())):
             return True
         if self._fits() and self.is_table and _lone_share([row[:2] for row in self.rows]) < 0.1:
             return True
-        return len(self.names) > 1 and all_match(WORDS, self.names) and self._reads_like_header()
+        return self.has_only_words() and (self.has_names_of_columns() or self._is_only_lone_link())
+
+    def _may_have_weights(self) -> bool:
+        return self.is_table and len(self.rows[0]) > 2 and (len(self.names) == 1 or self.has_only_words())
 
     def _fits(self) -> bool:
         return self.is_even and len(self.names) == len(self.rows[0])
 
     def _recurs(self) -> bool:
-        return any(self.sample.recurs(name, self.number) for name in self.names)
+        return any(self.sample.recurs(name, self.number) for name in self.names[:MOST_WORDS])
 
     def _is_lone_phrase(self) -> bool:
         """Whether it would be a node with spaces in its name, and without any link."""
@@ -136,7 +151,10 @@ class FirstLine:
         return is_only_repeat or has_odd_weight or any(sign() for sign in signs)
 
     def _counts_from_one(self) -> bool:
-        """Whether 0 would be a leaf, and not the start of a path."""
+        """Whether 0 would be a leaf in a graph that has hardly any, and not the start of a path."""
+        degrees = Counter(node for line in self.sample.run_below(self.number) for node in tokens(line)[:2])
+        if list(degrees.values()).count(1) > len(degrees) / 10:
+            return False
         is_path = [row[:2] for row in self.rows[:2]] == [["1", "2"], ["2", "3"]]
         has_one, has_zero = (self.sample.recurs(node, self.number) for node in "10")
         is_long = len(self.rows) >= (MANY_LINES if self.is_table else MANY_LINKS)
@@ -155,13 +173,7 @@ class FirstLine:
         nodes = {node for line in self.sample.run_below(self.number) for node in tokens(line)[:2]}
         return all(node.isdecimal() and len(node) > 1 for node in nodes)
 
-    def _reads_like_header(self) -> bool:
-        """For words that no other line has."""
-        is_familiar = columns.is_one_familiar(self.names) and min(map(len, self.words)) > 1  # unlike `start a`
-        if is_familiar or (_are_twins(self.names) and not self._has_other_twins()):
-            return True
-        if self.names[:2] in LETTERS:
-            return True
+    def _is_only_lone_link(self) -> bool:
         if cells.is_part(self.sample.file):  # among many parts, one would start with a lone link
             return False
         lines = self.sample.run_below(self.number)

@@ -1,10 +1,10 @@
 """Finds the title and the header of a graph file."""
 
 import re
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import NamedTuple
 
-from mrlab.errors import at, excerpt
+from mrlab.errors import MrlabError, at, excerpt
 from mrlab.formats import cells
 from mrlab.formats.graph import columns
 from mrlab.formats.graph.first_line import MOST_WORDS, FirstLine
@@ -12,7 +12,7 @@ from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match, token
 from mrlab.formats.graph.separators import has_spaced_names, main_separator
 
 RULE = re.compile(r"[\s|+:,;]*[-=][-=\s|+:,;]*")  # as Markdown, database shells and people draw it
-SPACED_INDEX = re.compile(r"(\s*\n)? \S.*\n\s*0 ")  # the space is pandas' empty cell above its index
+SPACED_INDEX = re.compile(r"(\s*\n)? +\S.*\n\s*0 ")  # the space is pandas' empty cell above its index
 
 
 class Top(NamedTuple):
@@ -56,8 +56,7 @@ def _as_told(sample: Sample, number: int, line: str) -> Top:
     is_wider = all(len(row) < len(first.names) for row in first.rows)
     if not first.may_be_title():
         return Top(number, None if is_wider else line)
-    remedy = None if first.is_title() else "put # before each line above the links, and give --header no"
-    return _below_title(sample, number, remedy) or Top(number)
+    return _below_title(sample, number, is_plain=first.is_title()) or Top(number)
 
 
 def names_in(sample: Sample, header: str, separator: str) -> list[str]:
@@ -113,27 +112,43 @@ def _above_numbers(sample: Sample, top: list[tuple[int, str]]) -> Top | None:
     return Top(number, line if is_header else None)
 
 
-def _first_line(sample: Sample, number: int, remedy: str | None = "give --header yes or --header no") -> Top:
-    """A first line that is no familiar header, by what the lines below it show. Without a remedy, doubt is enough."""
+def _first_line(sample: Sample, number: int) -> Top:
+    """A first line that is no familiar header, by what the lines below it show."""
     if len(sample.below(number)) < 2:
         return Top(0)
     first = FirstLine(sample, number)
     if first.has_positions_above_words():
         return Top(number)
     if first.is_title():
-        remedy = "give --header yes, or put # before the title and give --header no"
-        return _below_title(sample, number, None if sample.options.header else remedy) or Top(number)
-    if first.is_header() or (not remedy and first.is_in_doubt()):
+        return _below_title(sample, number, is_plain=True) or Top(number)
+    if first.is_header():
         return Top(number, first.line)
     if first.is_in_doubt():
-        raise at(sample.file.name, number, f"{excerpt(first.line)} may be a heading or a part of the graph; {remedy}")
+        raise _doubt(first, "give --header yes or --header no")
     return Top(0)
 
 
-def _below_title(sample: Sample, title: int, remedy: str | None) -> Top | None:
-    """The header or the second title that may follow one."""
-    top = _first_line(sample, next(number for number in sample.lines if number > title), remedy)
-    return top if top.skip else None
+def _below_title(sample: Sample, title: int, is_plain: bool) -> Top | None:
+    """The header that may follow one. `--header yes` speaks of it only where the title needed no such help."""
+    number = next(number for number in sample.lines if number > title)
+    if len(sample.below(number)) < 2:
+        return None
+    second = FirstLine(sample, number)
+    if second.is_header() or second.has_positions_above_words():
+        return Top(number, second.line)
+    if not (second.has_only_words() and second.is_in_doubt()):
+        return None
+    remedy = "put # before each line above the links, and give --header no"
+    if not (is_plain and second.has_names_of_columns()):
+        raise _doubt(second, remedy)
+    if not sample.options.header:
+        raise _doubt(second, f"give --header yes, or {remedy}")
+    return Top(number, second.line)
+
+
+def _doubt(first: FirstLine, remedy: str) -> MrlabError:
+    problem = f"{excerpt(first.line)} may be a heading or a part of the graph"
+    return at(first.sample.file.name, first.number, f"{problem}; {remedy}")
 
 
 def _above_index(sample: Sample, number: int, line: str) -> Top | None:
@@ -160,5 +175,6 @@ def has_row_names(sample: Sample, number: int, separator: str) -> bool:
     if cells.are_made_up(names) and not cells.are_positions(names):
         return True
     is_by_r = all(line.startswith('"') for line in (header, *body)) and not any(map(NUMBER.fullmatch, names))
+    is_by_r = is_by_r and any(row[1] != following[0] for row, following in pairwise(rows))  # unlike a path
     labels = (label for line in sample.run_below(number) for label in sample.split(line, separator)[:1])
     return bool(is_by_r or SPACED_INDEX.match(sample.head.text)) and cells.count_up(list(labels))

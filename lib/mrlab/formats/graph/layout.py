@@ -68,8 +68,28 @@ class GraphLayout(NamedTuple):
         return ", ".join(parts)
 
 
-def with_layout(piece: Piece, options: GraphOptions, proven: str | None) -> Piece:
-    """The piece with its encoding and layout. `proven` is the form that other files of the input turned out to have."""
+class Proven(NamedTuple):
+    """What other files of the input turned out to have. It travels to tasks as JSON."""
+
+    form: str | None = None
+    # Of the largest `part-*` file. One program wrote them all, and a small one may not show how.
+    separator: str | None = None
+    has_heading: bool = True
+
+
+def shown_by(part: Piece) -> Proven:
+    """Spaces prove nothing, as they may stand in names; nor does a separator that the part never uses."""
+    layout: GraphLayout = part.layout
+    if layout.form not in ("edges", "adjacency", "pairs") or layout.punctuation:
+        return Proven()
+    mark = layout.separators[0]
+    return Proven(
+        None, mark if mark != " " and mark in read_head(part.file, part.encoding).text else None, layout.skip > 0
+    )
+
+
+def with_layout(piece: Piece, options: GraphOptions, proven: Proven) -> Piece:
+    """The piece with its encoding and layout."""
     if suffix(piece.file) == ".parquet":
         schema = parquet.read_schema(piece.file)
         layout = _with_columns(piece.file, GraphLayout("parquet", columns=schema.names()), options)
@@ -81,9 +101,13 @@ def with_layout(piece: Piece, options: GraphOptions, proven: str | None) -> Piec
     if head.text[:14].lower() == "%%matrixmarket":
         layout = _matrix_layout(piece.file, head, options)
     else:
-        sample = Sample(piece.file, head._replace(text=head.text.replace("\xa0", " ")), options)
+        is_part = cells.is_part(piece.file)
+        if is_part and not (proven.has_heading or "-00000" in piece.file.name):  # the first may have the only header
+            options = replace(options, header=False)
+        head = head._replace(text=head.text.replace("\xa0", " "))
+        sample = Sample(piece.file, head, options, proven.separator if is_part else None)
         style = punctuation.find_style(sample)
-        layout = _rewritten_layout(sample, style) if style else _line_layout(sample, proven)
+        layout = _rewritten_layout(sample, style) if style else _line_layout(sample, proven.form)
     return piece._replace(encoding=head.encoding, layout=layout)
 
 
@@ -119,10 +143,9 @@ def _matrix_layout(file: InputFile, head: Head, options: GraphOptions) -> GraphL
 
 
 def _rewritten_layout(sample: Sample, name: str) -> GraphLayout:
-    style = punctuation.STYLES[name]
-    head = sample.head._replace(text=style.rewrite(sample.head.text))
-    options = replace(sample.options, format=sample.options.format or "adjacency", separator=(style.separator,))
-    return _line_layout(Sample(sample.file, head, options), None)._replace(punctuation=name)
+    head = sample.head._replace(text=punctuation.STYLES[name].rewrite(sample.head.text))
+    options = replace(sample.options, format=sample.options.format or "adjacency")
+    return _line_layout(Sample(sample.file, head, options, "\t"), None)._replace(punctuation=name)
 
 
 def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:

@@ -7,14 +7,16 @@ from typing import NamedTuple
 from mrlab.formats.graph.sample import Sample
 
 QUOTED_NAME = re.compile(r'("[^"\n]*+(?:""[^"\n]*+)*+")([ \t,;:|]*)')
-AFTER_URL = re.compile(r"[:,;](?=\s)|,(?=\w+://)")
+BEFORE_COLON = re.compile(r'^( *[^\s,;"]+)(?<!:):(?=\s|$) *', re.MULTILINE)
 
 
 class Style(NamedTuple):
     fits: Callable[[str], object]  # most lines must
     proves: Callable[[str], object]  # and one of those
-    rewrite: Callable[[str], str]
-    separator: str  # after that
+    field: re.Pattern[str]  # whose first group is kept, with a tab after it
+
+    def rewrite(self, text: str) -> str:
+        return self.field.sub("\\1\t", text)
 
 
 def _has_unlike_gaps(line: str) -> bool:
@@ -23,21 +25,15 @@ def _has_unlike_gaps(line: str) -> bool:
 
 STYLES = {
     # "ann": "bo", "cy"
-    "quoted": Style(
-        lambda line: not QUOTED_NAME.sub("", line), _has_unlike_gaps, lambda text: QUOTED_NAME.sub("\\1\t", text), "tab"
-    ),
+    "quoted": Style(lambda line: not QUOTED_NAME.sub("", line), _has_unlike_gaps, QUOTED_NAME),
     # http://a: http://b, http://c
-    "colons": Style(
-        re.compile(r'[^\s,;"]+:(\s|$)').match,
-        re.compile(r"[^\s:]+:\S").match,
-        lambda text: AFTER_URL.sub(" ", text),
-        "space",
-    ),
+    "colons": Style(BEFORE_COLON.match, re.compile(r"[^\s:]+:\S").match, BEFORE_COLON),
 }
 
 
 def find_style(sample: Sample) -> str | None:
-    if sample.options.quotes is False or sample.options.separator:
+    """Questions about the rewritten lines are answered with `--separator tab`."""
+    if sample.options.quotes is False or (sample.options.separator or ["tab"])[0] != "tab":
         return None
     for name, style in STYLES.items():
         fitting = list(filter(style.fits, sample.lines.values()))

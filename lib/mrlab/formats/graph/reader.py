@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ import polars as pl
 from mrlab.errors import at, excerpt
 from mrlab.formats import cells, parquet
 from mrlab.formats.blocks import Block
-from mrlab.formats.graph.layout import GraphLayout, TwoReadingsError, with_layout
+from mrlab.formats.graph.layout import GraphLayout, Proven, TwoReadingsError, shown_by, with_layout
 from mrlab.formats.graph.links import BAD_WEIGHT, FAULTS, links_of, mirrored, read_weights
 from mrlab.formats.graph.parser import LineParser
 from mrlab.formats.labels import Labels
@@ -24,8 +25,8 @@ PLANNED_FILES = 16
 
 
 class LinkReader:
-    def __init__(self, options: GraphOptions, is_single: bool, task_memory: int, proven: str | None = None) -> None:
-        self.options, self.proven = options, proven
+    def __init__(self, options: GraphOptions, is_single: bool, task_memory: int, proven: Sequence[Any] = ()) -> None:
+        self.options, self.proven = options, Proven(*proven)
         self.reading = Reading(is_single)
         self.block_size = min(task_memory // 64, 2**22)  # fields
 
@@ -38,11 +39,15 @@ class LinkReader:
     def plan_first(self, pieces: Sequence[Piece]) -> list[Piece]:
         """Plan the first few files now: a mistake shows before any work, and one file may settle another's form."""
         pieces = list(pieces)
-        for number in range(min(len(pieces), PLANNED_FILES)):
+        first = range(min(len(pieces), PLANNED_FILES))
+        if parts := [pieces[number] for number in first if cells.is_part(pieces[number].file)]:
+            with suppress(NotTextError, TwoReadingsError):
+                self.proven = shown_by(self.planned(max(parts, key=lambda part: part.file.size)))
+        for number in first:
             with suppress(NotTextError, TwoReadingsError):
                 pieces[number] = self.planned(pieces[number])
         forms = {getattr(piece.layout, "form", None) for piece in pieces} & {"edges", "adjacency"}
-        self.proven = forms.pop() if len(forms) == 1 else None
+        self.proven = self.proven._replace(form=forms.pop() if len(forms) == 1 else None)
         return pieces
 
     def divisible(self, piece: Piece) -> Piece | None:

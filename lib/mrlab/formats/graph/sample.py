@@ -41,8 +41,8 @@ def _refuse_hashtags(file: InputFile, text: str) -> None:
 class Sample:
     """`lines` has the first lines, some from further on, and some with each separator, by their number from 1."""
 
-    def __init__(self, file: InputFile, head: Head, options: GraphOptions) -> None:
-        self.file, self.head, self.options = file, head, options
+    def __init__(self, file: InputFile, head: Head, options: GraphOptions, usual_separator: str | None) -> None:
+        self.file, self.head, self.options, self.usual_separator = file, head, options, usual_separator
         if options.comments is None:
             _refuse_hashtags(file, head.text)
         self.comments = options.comments is not False

@@ -10,6 +10,7 @@ from mrlab.formats.graph.sample import INTEGER, NUMBER, REMARK, Sample, all_matc
 from mrlab.formats.streams import suffix
 
 NAMES = {mark: name for name, mark in cells.SEPARATORS.items()}
+MOST_NAMES = 1000  # of a line, that are looked at
 QUOTED = re.compile(r'"[^"]*"')
 ATTRIBUTES = re.compile(r'[\s,;]\{(.*(: |":).*)?\}$')  # as networkx writes them
 
@@ -18,6 +19,8 @@ def main_separator(sample: Sample, lines: list[str]) -> str:
     """The separator after a line's first field."""
     if sample.options.separator:
         return cells.SEPARATORS[sample.options.separator[0]]
+    if sample.usual_separator:
+        return sample.usual_separator
     linking = [bare for line in lines if re.search(r"[\t ,;:|]", bare := _bare(line, sample.quotes))]
     if _has_colon_after_node(linking):
         return ":"
@@ -56,7 +59,8 @@ def _is_usual(mark: str, lines: list[str]) -> bool:
     lacking = [line for line in lines if mark not in line]
     spaced_names = re.compile(r"\w \w.*\t" if mark == "\t" else rf"\w \w[^{mark}]*[{mark}].*\w \w")
     rivals = "[\t,;]" if sum(bool(spaced_names.search(line[:200])) for line in lines) > 1 else "[\t ,;]"
-    has_rival = any(re.search(rivals, line) for line in lacking)
+    names = {name.strip() for line in lines if mark in line for name in line.split(mark, MOST_NAMES)}
+    has_rival = any(re.search(rivals, line) and line not in names for line in lacking)
     return len(lacking) < len(lines) and (len(lacking) * 2 <= len(lines) or not has_rival)
 
 
@@ -107,8 +111,6 @@ def list_separators(sample: Sample, lines: list[str], main: str, names: list[str
     rows = {line: sample.split(line, main) for line in lines}
     rests = [row[1] for row in rows.values() if len(row) > 1]
     found = _brackets(rests, [row[0] for row in rows.values() if row])
-    is_list = columns.say_lists(names, len({row[0] for row in rows.values() if row}) == len(rows))
-    is_list = None if main == ":" and not is_list else is_list  # no table has colons between its columns
     if sample.options.separator:
         return found + "".join(cells.SEPARATORS[name] for name in sample.options.separator[1:])
     if found:
@@ -117,7 +119,7 @@ def list_separators(sample: Sample, lines: list[str], main: str, names: list[str
         return ""
     for mark in ",;| \t".replace(main, main if main == "," else ""):  # quotes may keep a list in one cell
         split = {line: sample.split(line, main + found) for line in lines} if found else rows
-        if _separates(sample, split, main + found, mark, is_list):
+        if _separates(sample, split, main + found, mark, names):
             found += mark
     return found
 
@@ -133,7 +135,7 @@ def _brackets(fields: list[str], sources: list[str]) -> str:
     return ""
 
 
-def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: str, is_list: bool | None) -> bool:
+def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: str, header: list[str]) -> bool:
     mixed = {
         line: field for line, row in rows.items() for field in row[1:2] + row[2:] * bool(others[1:]) if mark in field
     }
@@ -150,15 +152,21 @@ def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: st
     if mark == " " and others[1:]:  # the lists have a separator already
         return are_mostly_nodes
     is_known = sum(not sources.isdisjoint(names) for names in parts) * 2 >= len(parts)
-    is_one_per_node = len(sources) == len(rows)
-    if is_list and (is_one_per_node or is_known):
-        return True
     # Lists have a line per node, and a name would have a space after its comma.
+    is_one_per_node, are_several = len(sources) == len(rows), len(parts) > 1
     is_tight = mark != " " and is_one_per_node and not any(f"{mark} " in field for field in mixed.values())
     are_nodes = (is_tight and is_known) or are_mostly_nodes
-    if is_list is False and not (is_one_per_node and (are_nodes or ((is_known or is_tight) and len(parts) > 1))):
-        return False
-    if is_list is None and (are_nodes or (is_known and is_one_per_node) or is_tight or others[0] in " :"):
+    if columns.say_lists(header):
+        may_be_full_names = mark == " " and all(len(names) == 2 and names[1].istitle() for names in parts)
+        if is_known or (is_one_per_node and not may_be_full_names):
+            return True
+    elif header and others[0] != ":":  # no table has colons between its columns
+        has_signs = are_several and (is_known or is_tight or columns.end_in_several(header))
+        if not (is_one_per_node and (are_nodes or has_signs)):
+            return False
+        if are_nodes and columns.end_in_several(header):
+            return True
+    elif are_nodes or (is_known and is_one_per_node) or is_tight or others[0] in " :":
         return True
     line, field = next(iter(mixed.items()))
     main = f"--separator {NAMES[others[0]]}"

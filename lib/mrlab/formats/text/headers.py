@@ -48,7 +48,9 @@ def may_be_header(lines: list[str], is_tabbed: bool) -> bool:
     rows = [line.strip().split("\t" if is_tabbed else None) for line in lines]
     names, body = rows[0], rows[1:]
     if is_tabbed:
-        return len(names) > 1 and (_names_text(names, body) or (_are_like_names(names, 2) and _stands_out(names, body)))
+        return len(names) > 1 and (
+            _names_text(names, body) or (_are_like_names(names, 2) and _stands_out(names, body, 1))
+        )
     if len(names) != 2 or not _are_like_names(names):
         return False
     return _names_id_and_text(names) or (len(body) > 2 and _are_longer(names, body) and _have_numbered_ids(body))
@@ -61,11 +63,13 @@ def _names_text(names: list[str], body: list[list[str]]) -> bool:
     return is_short and not has_id and any(cells.plain(name) in LIKELY_TEXT_NAMES for name in names[1:])
 
 
-def _stands_out(names: list[str], body: list[list[str]]) -> bool:
+def _stands_out(names: list[str], body: list[list[str]], most_words: int = 3) -> bool:
     """Whether a row of a few words is familiar as a header, or unlike all rows below."""
-    if re.split("[ _]", names[0].lower())[-1] in LIKELY_ID_NAMES:
+    first, *others = (re.split(" |_(?=id$)", row[0].lower())[-1] for row in (names, *body[:1]) if row)
+    if first in LIKELY_ID_NAMES and first not in others:
         return True
-    return (len(body) > 1 and _have_numbered_ids(body)) or (len(body) >= MANY_ROWS and _are_longer(names, body))
+    is_unlike = (len(body) > 1 and _have_numbered_ids(body)) or (len(body) >= MANY_ROWS and _are_longer(names, body))
+    return is_unlike and _are_like_names(names, most_words)
 
 
 def _are_longer(names: list[str], body: list[list[str]]) -> bool:

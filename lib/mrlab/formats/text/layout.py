@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from enum import IntEnum
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -26,19 +25,25 @@ from mrlab.options import TextOptions
 JSON_LINES = (".jsonl", ".ndjson")
 TABLES = (*cells.SPREADSHEETS, *WORKBOOKS, *JSON_LINES, ".parquet")
 SAMPLE_ROWS = 200
+SEVERAL_TERMS = re.compile(r"\S[\s,;|]+\S|[\u2e80-\u9fff]{5}")  # Chinese and Japanese have no spaces
 TEXT_FIRST = "its first column reads like text, not ids; give --text-column for each, by number"
 
 
-class Content(IntEnum):
+class Content(NamedTuple):
     """What a column holds."""
 
-    VALUES, WORDS, PROSE = range(3)
+    has_words: bool
+    is_single: bool  # a word or a number in each cell
+    is_prose: bool = False
 
     @classmethod
-    def of(cls, column: list[str]) -> "Content":
-        if not any(map(headers.LETTER.search, column)):
-            return cls.VALUES
-        return cls.PROSE if sum(len(cell.split()) > 2 for cell in column) * 2 > len(column) else cls.WORDS
+    def of(cls, column: Sequence[str]) -> "Content":
+        has_words = any(map(headers.LETTER.search, column))
+        is_single = not any(re.search(SEVERAL_TERMS, cell[:200]) for cell in column)
+        return cls(has_words, is_single, has_words and sum(len(cell.split()) > 2 for cell in column) * 2 > len(column))
+
+    def is_label(self, name: str) -> bool:
+        return name == "label" or (self.is_single and (name in LABEL_NAMES or not self.has_words))
 
 
 class TextLayout(NamedTuple):
@@ -77,7 +82,8 @@ def with_layout(piece: Piece, options: TextOptions, needs_ids: bool) -> Piece:
     file = piece.file
     if suffix(file) == ".parquet":
         schema = parquet.read_schema(file)
-        contents = [Content(dtype in (pl.String, pl.Categorical, pl.Enum)) for dtype in schema.values()]
+        are_strings = (dtype in (pl.String, pl.Categorical, pl.Enum) for dtype in schema.values())
+        contents = [Content(has_words=is_string, is_single=not is_string) for is_string in are_strings]
         return piece._replace(layout=_choose(file, TextLayout("parquet", columns=schema.names()), contents, options))
     head = read_head(file, piece.encoding)
     lines = [line for line in head.text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
@@ -107,7 +113,7 @@ def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_
         raise at(file.name, None, f"{excerpt(lines[0])} may name the columns or be a document; {remedy}")
     if is_tabbed:
         ids, _, texts = zip(*(line.strip().partition("\t") for line in lines), strict=True)
-        if options.ids is None and Content.of(list(ids)) == Content.PROSE > Content.of(list(texts)):
+        if options.ids is None and Content.of(ids).is_prose and Content.of(texts).is_single:
             raise at(file.name, None, f"{TEXT_FIRST}, or --ids first-word if these are ids")
         return TextLayout("lines", True, "\t")
     # Sentences start with function words and punctuation, and unspaced scripts have no first word to speak of.
@@ -138,7 +144,7 @@ def _json_layout(file: InputFile, lines: list[str], options: TextOptions) -> Tex
             strings.setdefault(key, []).extend([value] if isinstance(value, str) else [])
     if not strings:
         raise at(file.name, None, "not JSON Lines; save it with one JSON object on each line")
-    contents = [max(Content.of(column), Content(bool(column))) for column in strings.values()]
+    contents = [Content.of(column)._replace(has_words=bool(column)) for column in strings.values()]
     return _choose(file, TextLayout("json", columns=list(strings)), contents, options)
 
 
@@ -178,7 +184,7 @@ def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
     body = rows[first + (header is not None) :]
     columns = [name.strip() for name in rows[header]] if header is not None else [""] * width
     contents = [Content.of([row[i] for row in body if i < len(row)]) for i in range(len(columns))]
-    if header is None and width > 1 and contents[0] == Content.PROSE and not (options.id_column or options.text_column):
+    if header is None and width > 1 and contents[0].is_prose and not (options.id_column or options.text_column):
         raise at(file.name, None, TEXT_FIRST)
     layout = TextLayout("csv", False, separator, quotes, first + (header is not None), columns)
     return _choose(file, layout, contents, options)
@@ -188,7 +194,10 @@ def _are_id_and_text(names: list[str], contents: list[Content], texts: list[int]
     """Two columns may also be a text and its label, in either order."""
     if len(names) != 2 or names[0] in (*TEXT_NAMES, *LABEL_NAMES):
         return False
-    return bool(texts) or names[1] in TEXT_NAMES or not (names[1] in LABEL_NAMES or contents[0] > contents[1])
+    first, second = contents
+    if texts or names[1] in TEXT_NAMES or first.is_single or not first.has_words:
+        return True
+    return not (second.is_label(names[1]) or (first.is_prose and second.is_single))
 
 
 def _choose(file: InputFile, layout: TextLayout, contents: list[Content], options: TextOptions) -> TextLayout:
@@ -205,8 +214,8 @@ def _choose(file: InputFile, layout: TextLayout, contents: list[Content], option
             ids = [0]
     if not texts:
         others = [i for i in range(len(names)) if i not in ids]
-        texts = [i for i in others if names[i] == "text"] or [i for i in others if contents[i]]
-        texts = [i for i in texts if names[i] not in LABEL_NAMES] or texts
+        texts = [i for i in others if names[i] == "text"] or [i for i in others if contents[i].has_words]
+        texts = [i for i in texts if not contents[i].is_label(names[i])] or texts
         texts = texts or [i for i in others if names[i] in TEXT_NAMES] or others
         if len(texts) != 1:
             known = ", ".join(cells.shown(layout.columns))
