@@ -4,7 +4,7 @@
 # Outside a checkout of mrlab, set MRLAB_SOURCE to one, or to its git URL, for the first build.
 
 x-mrlab: &mrlab
-  image: mrlab:0.2.0
+  image: mrlab:0.3.0
   pull_policy: never
   init: true
   networks: [hadoop]

@@ -2,11 +2,12 @@
 
 import enum
 import random
-from collections import OrderedDict, defaultdict, namedtuple
+from collections import Counter, OrderedDict, defaultdict, namedtuple
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
 from itertools import product
 from operator import add
 from pathlib import PurePosixPath
@@ -15,7 +16,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mrlab import MrlabError
+from mrlab import Dataset, MrlabError
+from mrlab.dataset.counting import counted
 from mrlab.dataset.keys import Numbering, key_text, unnamed
 from mrlab.dataset.operations import Fold, Reduce
 from mrlab.dataset.shuffle import Gather, Scatter
@@ -87,7 +89,7 @@ def test_keys_that_could_never_meet_are_refused(key, message):
 
 def shuffled(shuffle, pairs, memory):
     buckets = defaultdict(list)
-    for bucket, block in Scatter(shuffle, 4, memory).blocks([], pairs):
+    for bucket, block in Scatter(shuffle, 4, memory, is_long=False).blocks([], pairs):
         buckets[bucket].append(block)
     return [
         pair for _, blocks in sorted(buckets.items()) for pair in shuffle.apply(Gather(shuffle, memory).groups(blocks))
@@ -113,3 +115,51 @@ def test_nan_is_one_key_and_has_no_place_in_an_order():
     assert total == 3
     with pytest.raises(MrlabError, match="NaN"):
         shuffled(Reduce("", max, "ascending"), [(1, 2.0), (1, float("nan")), (1, 1.0)], 10**6)
+
+
+def typed_sums(pairs):
+    totals = {}
+    for key, value in pairs:
+        totals[key] = totals[key] + value if key in totals else value
+    return {(key, type(key)): (total, type(total)) for key, total in totals.items()}
+
+
+@pytest.mark.parametrize("memory", [10**4, 10**8])
+@pytest.mark.parametrize(
+    "odd",
+    [("w1", 1), ("a\nb", 1), ("\ud800", 1), ("x", True), ("x", 1.0), ("w1", 2**70), (Word.a, 1), (7, 1)],
+    ids=ascii,
+)
+def test_counting_in_a_kernel_changes_no_sum(odd, memory):
+    rng = random.Random(0)
+    words = ["", "\0", "é", "a long key of many bytes", *(f"w{n}" for n in range(3000))]
+    pairs = [(word, 1) for word in rng.choices(words, k=50_000)]
+    pairs.insert(40_000, odd)
+    found = list(counted(iter(pairs), memory))
+    assert typed_sums(found) == typed_sums(pairs)
+    assert len(found) < len(pairs) * 0.6
+
+
+@pytest.mark.parametrize(
+    ("function", "is_sum"),
+    [
+        (add, True),
+        (lambda x, y: x + y, True),
+        (lambda x, y: x + y + y, False),
+        (lambda x, y: x * y, False),
+        (max, False),
+    ],
+)
+def test_only_sums_of_long_tasks_go_to_the_kernel(monkeypatch, function, is_sum):
+    def words(*_):
+        return ((f"w{n * n % 70_001}", 1) for n in range(400_000))
+
+    def has_numba(key, total):
+        import sys
+
+        return key, (total, "numba" in sys.modules)
+
+    monkeypatch.setattr("mrlab.dataset.execution.LONG_TASK", 0)
+    pairs = Dataset.from_pairs([(0, 0)], workers=1, memory="2GB").flat_map(words).reduce_by_key(function).map(has_numba)
+    counts = Counter(word for word, _ in words())
+    assert dict(pairs) == {word: (reduce(function, [1] * count), is_sum) for word, count in counts.items()}

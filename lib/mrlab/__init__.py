@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from mrlab.jobs.wordcount import wordcount
     from mrlab.userjobs import run
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Dataset", "MrlabError", "friends", "jaccard", "pagerank", "run", "tfidf", "wordcount"]
 
 _HOMES = {"Dataset": "dataset", "run": "userjobs"}

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mrlab.runners.records.program import Program
 
 FEWEST_BUCKETS, MOST_BUCKETS = 64, 2048
+LONG_TASK = 40 * 10**6  # bytes of input, on which a kernel wins back the time to import numba
 
 
 class Execution:
@@ -48,9 +49,10 @@ class Execution:
         for stage in self.stages:
             given = list(dict.fromkeys(branch.input for branch in stage.branches))
             inputs = [self._outputs[item] if isinstance(item, Stage) else item for item in given]
-            program = self._program(self._job(stage, notes_writables and stage is self.stages[-1]))
+            size = sum(item.size for item in inputs)
+            program = self._program(self._job(stage, size, notes_writables and stage is self.stages[-1]))
             files = [file for item in inputs for file in self._files(item)]
-            parts = self.runner.run(program, files, sum(item.size for item in inputs))
+            parts = self.runner.run(program, files, size)
             self.runner.steps[-1].step = stage.name
             _warn_of_binary_files(self.runner.steps[-1])
             stored = self._outputs[stage] = Stored(stage.origin, parts, self.runner, self._classes)
@@ -76,7 +78,7 @@ class Execution:
             destination.finish()
             check_free(location, overwrite)
 
-    def _job(self, stage: Stage, notes_writables: bool) -> partial:
+    def _job(self, stage: Stage, size: int, notes_writables: bool) -> partial:
         from mrlab.dataset.job import Route, StageJob, Work
 
         routes = [
@@ -86,7 +88,9 @@ class Execution:
             for given, operations in stage.branches
         ]
         buckets = min(max(self.runner.options.partitions or 0, FEWEST_BUCKETS), MOST_BUCKETS)
-        return partial(StageJob, Work(stage.origin, routes, stage.shuffle, stage.after, buckets, notes_writables))
+        is_long = self.runner.options.runner == "local" and min(size, self.runner.split_size(size)) >= LONG_TASK
+        work = Work(stage.origin, routes, stage.shuffle, stage.after, buckets, notes_writables, is_long)
+        return partial(StageJob, work)
 
     def _program(self, job: partial) -> "Program":
         from mrlab.dataset.job import build_in_task

@@ -34,6 +34,7 @@ class Work(NamedTuple):
     after: tuple[Operation, ...]
     buckets: int
     notes_writables: bool
+    has_long_tasks: bool
 
 
 class StageJob(MRJob):
@@ -59,7 +60,7 @@ class StageJob(MRJob):
         """A split or a block → (bucket, block of keys with their values)"""
         assert self.work.shuffle
         for at, route, pairs in self._routed(origin, value):
-            scatter = Scatter(self.work.shuffle, self.work.buckets, self.memory)
+            scatter = Scatter(self.work.shuffle, self.work.buckets, self.memory, self.work.has_long_tasks)
             for number, (bucket, block) in enumerate(scatter.blocks(route.operations, pairs)):
                 yield _bucket_key(bucket), b"%b %b" % (blocks.place(at, number), block)
             self.increment_counter("mrlab", "records", scatter.sent)

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, starmap
+from operator import add
 from tempfile import TemporaryFile
+from types import FunctionType
 from typing import Any, ClassVar
 
 from mrlab.errors import MrlabError
@@ -156,6 +158,14 @@ class Fold(Shuffle):
     """Mappers fold too, before the shuffle."""
 
     PROMISE = "take two values"
+
+    @property
+    def is_sum(self) -> bool:
+        """Whether its function is `operator.add`, or the same written out."""
+        if not isinstance(self.function, FunctionType):
+            return self.function is add
+        code = self.function.__code__
+        return code.co_argcount == 2 and code.co_code == (lambda a, b: a + b).__code__.co_code
 
     def apply(self, records: Groups) -> Iterator[Pair]:
         function, fold = self.call, functools.reduce

@@ -22,6 +22,8 @@ EXPANSION = 8  # from the bytes of a pickle to those of its objects; small numbe
 KEY_COST = 250
 LONGEST_STRIDE = 2**14  # pairs between two looks at a buffer's size
 FLUSH_KEYS = 2**14  # divided and pickled at a time, while they are in the processor's cache
+MANY_KEYS = 2**15  # a dict of more outgrows that cache
+KERNEL_MEMORY = 3 * 2**26  # a task with a smaller buffer has no room for numba
 MISSING: Any = object()
 
 
@@ -41,8 +43,9 @@ class Unhashable:
 class Scatter:
     """Holds each key's values, or for a fold their total so far (in-mapper combining), while memory lasts."""
 
-    def __init__(self, shuffle: Shuffle, buckets: int, memory: int) -> None:
+    def __init__(self, shuffle: Shuffle, buckets: int, memory: int, is_long: bool) -> None:
         self.shuffle, self.buckets, self.memory = shuffle, buckets, memory
+        self._may_count = is_long and memory >= KERNEL_MEMORY and isinstance(shuffle, Fold) and shuffle.is_sum
         self.is_fold = isinstance(shuffle, Fold)
         self.held: dict[Any, Any] = {}
         self.sent = 0  # values
@@ -50,12 +53,18 @@ class Scatter:
 
     def blocks(self, operations: Sequence[Operation], records: Iterable[Pair]) -> Iterator[tuple[int, bytes]]:
         """(bucket, block)"""
-        with _results(operations, records) as pairs:
-            stride, size, weight = 1, 0, 0
+        with _results(operations, records) as results:
+            pairs = results
+            stride, size, weight, seen = 1, 0, 0, 0
             while last := (self._fold if self.is_fold else self._append)(islice(pairs, stride)):
                 sample = EXPANSION * len(dumps(last))
                 weight = (3 * weight + sample) // 4 if weight else sample
                 size = len(self.held) * weight if self.is_fold else size + stride * sample
+                seen += stride
+                if self._may_count and MANY_KEYS < len(self.held) < seen / 4 and type(last[0]) is str:
+                    from mrlab.dataset.counting import counted
+
+                    pairs, self._may_count = counted(pairs, self.memory // 3), False
                 stride = max(min(self.memory // 16 // sample, stride * 4, LONGEST_STRIDE), 1)
                 if size > self.memory:
                     yield from self._flush()
