@@ -38,8 +38,9 @@ class FirstLine:
         """Those that no other line has."""
         return [word for word in self.words if not self.sample.recurs(word, self.number)]
 
-    def has_positions_above_words(self) -> bool:
-        return self._has_positions() and not any(NUMBER.fullmatch(row[0]) for row in self.rows if row)
+    @cached_property
+    def recurs(self) -> bool:
+        return any(self.sample.recurs(name, self.number) for name in self.names[:MOST_WORDS])
 
     def has_only_words(self) -> bool:
         return len(set(self.names)) > 1 and all_match(WORDS, self.names)
@@ -63,7 +64,7 @@ class FirstLine:
 
     def is_header(self) -> bool:
         """Whether it has a word above a column of numbers or dates, or names that a program made up."""
-        if not self._fits() or all_match(INTEGER, self.names) or self._recurs():
+        if not self._fits() or all_match(INTEGER, self.names) or self.recurs:
             return False
         if len(self.names) > 1 and cells.are_made_up(self.names) and not self._has_other_twins():
             return True
@@ -74,14 +75,14 @@ class FirstLine:
         )
 
     def is_in_doubt(self) -> bool:
-        if len(self.names) > MOST_WORDS and not self._fits():  # a hub's list
+        """For a line with words in it."""
+        is_hub = len(self.names) > MOST_WORDS and not self._fits()
+        if is_hub or all_match(INTEGER, self.names):
             return False
-        if all_match(INTEGER, self.names):
-            return self._counts_the_graph() or (self._has_positions() and self._is_unlikely_link())
         has_others = any(len(row) == 1 and " " in row[0] for row in self.rows)
         if (self._is_lone_phrase() and not has_others) or self._reads_like_title():
             return True
-        if self._recurs():  # a graph of words may well have the node `source`
+        if self.recurs:  # a graph of words may well have the node `source`
             is_familiar = columns.are_familiar(self.names if self.is_even else self.names[:2])
             return self.is_long and is_familiar and not self._has_series()
         if self.separator != " " and self.loose_words != self.words:  # a list, whose own separator is not known yet
@@ -99,13 +100,10 @@ class FirstLine:
     def _fits(self) -> bool:
         return self.is_even and len(self.names) == len(self.rows[0])
 
-    def _recurs(self) -> bool:
-        return any(self.sample.recurs(name, self.number) for name in self.names[:MOST_WORDS])
-
     def _is_lone_phrase(self) -> bool:
         """Whether it would be a node with spaces in its name, and without any link."""
         is_phrase = len(self.names) == 1 and " " in self.line
-        return is_phrase and any(len(row) > 1 for row in self.rows) and not self._recurs()
+        return is_phrase and any(len(row) > 1 for row in self.rows) and not self.recurs
 
     def _has_nodes_among_words(self) -> bool:
         return len(self.loose_words) * 2 <= len(self.words)
@@ -120,58 +118,6 @@ class FirstLine:
 
     def _has_series(self) -> bool:
         return self.sample.has_series(self.names, self.number)
-
-    def _counts_the_graph(self) -> bool:
-        """Exercises often start with the numbers of nodes and of edges, or with one of them."""
-        is_lone = len(self.names) == 1 and len(self.rows[0]) == 2 and not self._recurs()
-        if not (self.is_even and self.sample.head.is_whole and (len(self.names) == 2 or is_lone)):
-            return False
-        lines = self.sample.all_below(self.number)
-        if len(lines) < 3 or not (is_lone or self.names[1] == str(len(lines))):
-            return False
-        nodes = {name for line in lines for name in self.sample.split(line, self.separator)[:2]}
-        return self.names[0] == str(len(nodes)) or self.names == [str(len(lines))]
-
-    def _has_positions(self) -> bool:
-        """Whether it is `0,1`, above rows that pandas could have written."""
-        if not (cells.are_positions(self.names) and 1 < len(self.names) == max(map(len, self.rows))):
-            return False
-        return self.is_even or all(line.count(self.separator) >= len(self.names) - 1 for line in self.body)
-
-    def _is_unlikely_link(self) -> bool:
-        """For `0,1`, with which many a graph truly starts."""
-        if not (self.is_table or self.is_long):
-            return False
-        keys = [tuple(row[: 2 if self.is_even else 1]) for row in self.rows]
-        is_only_repeat = len(set(keys)) == len(keys) and not {("0", "1"), ("0",)}.isdisjoint(keys)
-        has_odd_weight = self.is_even and any(
-            not any(map(INTEGER.fullmatch, column)) for column in zip(*self.rows, strict=True)
-        )
-        signs = (self._is_shuffled, self._starts_far_above, self._counts_from_one)
-        return is_only_repeat or has_odd_weight or any(sign() for sign in signs)
-
-    def _counts_from_one(self) -> bool:
-        """Whether 0 would be a leaf in a graph that has hardly any, and not the start of a path."""
-        degrees = Counter(node for line in self.sample.run_below(self.number) for node in tokens(line)[:2])
-        if list(degrees.values()).count(1) > len(degrees) / 10:
-            return False
-        is_path = [row[:2] for row in self.rows[:2]] == [["1", "2"], ["2", "3"]]
-        has_one, has_zero = (self.sample.recurs(node, self.number) for node in "10")
-        is_long = len(self.rows) >= (MANY_LINES if self.is_table else MANY_LINKS)
-        return is_long and has_one and not has_zero and not is_path
-
-    def _is_shuffled(self) -> bool:
-        """Links in no order would hardly start with the two lowest of many numbers."""
-        links = [row[:2] for row in self.rows if len(row) > 1]
-        if len(nodes := {node for link in links for node in link}) < 2 * MANY_LINES or not all_match(INTEGER, nodes):
-            return False
-        sources, targets = ([float(link[end]) for link in links] for end in (0, 1))
-        return min(sources[0], targets[0]) > 2 and sources != sorted(sources) and targets != sorted(targets)
-
-    def _starts_far_above(self) -> bool:
-        """A graph that has the nodes 0 and 1 would have other low numbers too."""
-        nodes = {node for line in self.sample.run_below(self.number) for node in tokens(line)[:2]}
-        return all(node.isdecimal() and len(node) > 1 for node in nodes)
 
     def _is_only_lone_link(self) -> bool:
         if cells.is_part(self.sample.file):  # among many parts, one would start with a lone link

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mrlab.errors import MrlabError, at, excerpt
 from mrlab.formats import cells
-from mrlab.formats.graph import columns
+from mrlab.formats.graph import columns, first_numbers
 from mrlab.formats.graph.first_line import MOST_WORDS, FirstLine
 from mrlab.formats.graph.sample import INTEGER, NUMBER, Sample, all_match, tokens
 from mrlab.formats.graph.separators import has_spaced_names, main_separator
@@ -117,13 +117,13 @@ def _first_line(sample: Sample, number: int) -> Top:
     if len(sample.below(number)) < 2:
         return Top(0)
     first = FirstLine(sample, number)
-    if first.has_positions_above_words():
+    if first_numbers.are_above_words(first):
         return Top(number)
     if first.is_title():
         return _below_title(sample, number, is_plain=True) or Top(number)
     if first.is_header():
         return Top(number, first.line)
-    if first.is_in_doubt():
+    if first.is_in_doubt() or first_numbers.are_in_doubt(first):
         raise _doubt(first, "give --header yes or --header no")
     return Top(0)
 
@@ -134,7 +134,7 @@ def _below_title(sample: Sample, title: int, is_plain: bool) -> Top | None:
     if len(sample.below(number)) < 2:
         return None
     second = FirstLine(sample, number)
-    if second.is_header() or second.has_positions_above_words():
+    if second.is_header() or first_numbers.are_above_words(second):
         return Top(number, second.line)
     if not (second.has_only_words() and second.is_in_doubt()):
         return None

@@ -12,6 +12,7 @@ from mrlab.formats import cells, parquet
 from mrlab.formats.graph import columns, forms, headers, notations, punctuation, separators
 from mrlab.formats.graph.columns import is_weighted
 from mrlab.formats.graph.links import THOUSANDS
+from mrlab.formats.graph.list_separators import list_separators
 from mrlab.formats.graph.sample import INTEGER, Sample, all_match
 from mrlab.formats.lines import Head, Piece, read_head
 from mrlab.formats.storage import InputFile
@@ -83,9 +84,8 @@ def shown_by(part: Piece) -> Proven:
     if layout.form not in ("edges", "adjacency", "pairs") or layout.punctuation:
         return Proven()
     mark = layout.separators[0]
-    return Proven(
-        None, mark if mark != " " and mark in read_head(part.file, part.encoding).text else None, layout.skip > 0
-    )
+    is_shown = mark != " " and mark in read_head(part.file, part.encoding).text
+    return Proven(separator=mark if is_shown else None, has_heading=layout.skip > 0)
 
 
 def with_layout(piece: Piece, options: GraphOptions, proven: Proven) -> Piece:
@@ -213,14 +213,14 @@ def _separators_and_names(sample: Sample, lines: list[str], top: headers.Top) ->
         names = []  # they say nothing
     if main == " " and all(len(sample.split(line, main)) < len(names) for line in lines):
         # The words of `first stop second stop` are not a column each.
-        return main + separators.list_separators(sample, lines, main, []), names[:2]
+        return main + list_separators(sample, lines, main, []), names[:2]
     if main == "\t" and not (names or sample.options.separator) and all_match(INTEGER, " ".join(lines).split()):
         return (" \t" if any(" " in line for line in lines) else "\t"), names
     if len(names) > 2 and not columns.are_series(names):
         return main, names
     if main == "," and not names:
         separators.refuse_space_before_list(sample, lines)
-    return main + separators.list_separators(sample, lines, main, names), names
+    return main + list_separators(sample, lines, main, names), names
 
 
 def _has_float_ids(rows: list[list[str]], ends: list[int]) -> bool:

@@ -5,8 +5,7 @@ import re
 
 from mrlab.errors import excerpt
 from mrlab.formats import cells
-from mrlab.formats.graph import columns
-from mrlab.formats.graph.sample import INTEGER, NUMBER, REMARK, Sample, all_match
+from mrlab.formats.graph.sample import INTEGER, REMARK, Sample, all_match
 from mrlab.formats.streams import suffix
 
 NAMES = {mark: name for name, mark in cells.SEPARATORS.items()}
@@ -104,74 +103,3 @@ def has_sound_quotes(lines: list[str], separator: str) -> bool:
     except csv.Error:
         return False
     return True
-
-
-def list_separators(sample: Sample, lines: list[str], main: str, names: list[str]) -> str:
-    """What else separates the links after the first field."""
-    rows = {line: sample.split(line, main) for line in lines}
-    rests = [row[1] for row in rows.values() if len(row) > 1]
-    found = _brackets(rests, [row[0] for row in rows.values() if row])
-    if sample.options.separator:
-        return found + "".join(cells.SEPARATORS[name] for name in sample.options.separator[1:])
-    if found:
-        return found + "," + " " * all("," not in rest and len(found) == 2 for rest in rests)
-    if main != " " and any(len(row) > 2 for row in rows.values()):
-        return ""
-    for mark in ",;| \t".replace(main, main if main == "," else ""):  # quotes may keep a list in one cell
-        split = {line: sample.split(line, main + found) for line in lines} if found else rows
-        if _separates(sample, split, main + found, mark, names):
-            found += mark
-    return found
-
-
-def _brackets(fields: list[str], sources: list[str]) -> str:
-    """The brackets and quotes of lists, sets or tuples, as Python and JSON write them."""
-    # Round and curly ones may be part of a name, as in a grid's `(0, 1)`.
-    is_one_per_node = len(set(sources)) == len(sources) and not any(source[:1] in "({" for source in sources)
-    for pair in ("[]", "{}", "()") if is_one_per_node and any("," in field for field in fields) else ("[]",):
-        if fields and all(field.startswith(pair[0]) and field.endswith((pair[1], ",")) for field in fields):
-            quotes = (quote for quote in "'\"" if all(field.startswith((pair[0] + quote, pair)) for field in fields))
-            return pair + next(quotes, "")
-    return ""
-
-
-def _separates(sample: Sample, rows: dict[str, list[str]], others: str, mark: str, header: list[str]) -> bool:
-    mixed = {
-        line: field for line, row in rows.items() for field in row[1:2] + row[2:] * bool(others[1:]) if mark in field
-    }
-    sources = {row[0] for row in rows.values() if row}
-    parts = [[part.strip('" ') for part in field.split(mark) if part.strip()] for field in mixed.values()]
-    if not mixed or (others[0] == " " and mark == "\t"):
-        return others[0] == " " and mark == "\t"
-    if any(mark in source for source in sources):
-        return False
-    if all_match(NUMBER, (word for names in parts for name in names for word in name.split())):
-        return True
-    words = {name for names in parts for name in names}
-    are_mostly_nodes = len(words & sources) * 2 > len(words)  # unlike `New York` beside `York`
-    if mark == " " and others[1:]:  # the lists have a separator already
-        return are_mostly_nodes
-    is_known = sum(not sources.isdisjoint(names) for names in parts) * 2 >= len(parts)
-    # Lists have a line per node, and a name would have a space after its comma.
-    is_one_per_node, are_several = len(sources) == len(rows), len(parts) > 1
-    is_tight = mark != " " and is_one_per_node and not any(f"{mark} " in field for field in mixed.values())
-    are_nodes = (is_tight and is_known) or are_mostly_nodes
-    if columns.say_lists(header):
-        may_be_full_names = mark == " " and all(len(names) == 2 and names[1].istitle() for names in parts)
-        if is_known or (is_one_per_node and not may_be_full_names):
-            return True
-    elif header and others[0] != ":":  # no table has colons between its columns
-        has_signs = are_several and (is_known or is_tight or columns.end_in_several(header))
-        if not (is_one_per_node and (are_nodes or has_signs)):
-            return False
-        if are_nodes and columns.end_in_several(header):
-            return True
-    elif are_nodes or (is_known and is_one_per_node) or is_tight or others[0] in " :":
-        return True
-    line, field = next(iter(mixed.items()))
-    main = f"--separator {NAMES[others[0]]}"
-    raise sample.ambiguous(
-        line,
-        f"{excerpt(field)} may be one name or a list; give {main} for a name, "
-        f"or {main} --separator {NAMES[mark]} for a list",
-    )

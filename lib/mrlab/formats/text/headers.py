@@ -12,18 +12,7 @@ from mrlab.options import TextOptions
 PLAIN_ID_NAMES = ("id", "docid", "documentid", "document", "doc")
 # In order of preference.
 ID_NAMES = (*PLAIN_ID_NAMES, "key", "filename", "file", "name", "index", "unnamed0", "indexlevel0")
-TEXT_NAMES = (
-    "text",
-    "body",
-    "content",
-    "contents",
-    "abstract",
-    "review",
-    "message",
-    "comment",
-    "description",
-    "tweet",
-)
+TEXT_NAMES = ("text", "body", "content", "contents", "abstract", "review", "message", "comment", "description", "tweet")
 LIKELY_ID_NAMES = (*ID_NAMES, "title")
 LIKELY_TEXT_NAMES = (*TEXT_NAMES, "story", "lyrics", "summary", "sentence", "article")
 LABEL_NAMES = ("label", "class", "category", "sentiment", "topic", "rating", "author", "date", "year")
@@ -47,10 +36,8 @@ def may_be_header(lines: list[str], is_tabbed: bool) -> bool:
     """Whether two names may stand above lines of `id text`."""
     rows = [line.strip().split("\t" if is_tabbed else None) for line in lines]
     names, body = rows[0], rows[1:]
-    if is_tabbed:
-        return len(names) > 1 and (
-            _names_text(names, body) or (_are_like_names(names, 2) and _stands_out(names, body, 1))
-        )
+    if is_tabbed and len(names) > 1:
+        return _names_text(names, body) or (_are_like_names(names, 2) and _stands_out(names, body, most_words=1))
     if len(names) != 2 or not _are_like_names(names):
         return False
     return _names_id_and_text(names) or (len(body) > 2 and _are_longer(names, body) and _have_numbered_ids(body))
@@ -126,11 +113,7 @@ def header_row(rows: list[list[str]], options: TextOptions) -> int | None:
         named = sum(cells.plain(cell) in familiar for cell in row)
         is_short = all(len(cell.split()) <= 3 or cell in asked for cell in row)
         is_document = not asked and any(_counts_on(row[0], below[0]) for _, below in filled[position + 1 :][:1])
-        is_named = (
-            named > 1
-            or (is_under_titles and _are_all_likely(row))
-            or (named and is_under_titles and is_short and not is_document)
-        )
+        is_named = named > 1 or (is_under_titles and (_are_all_likely(row) or (named and is_short and not is_document)))
         if is_named and (len(row) > 1 or usual_width(rows)[0] == 1):
             return number
     return None
@@ -143,15 +126,13 @@ def is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
     if len(rows) < 2 or not any(rows[0]):
         return False
     names, body = rows[0], rows[1:]
-    if _are_like_names(names):
+    if are_short := _are_like_names(names):
         for number, name in enumerate(names):
             below = [row[number] for row in body if number < len(row) and row[number]]
             if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
                 return True
     are_words = not any(" " in name.strip() for name in names)
-    if _names_text(names, body) or (
-        _are_like_names(names) and (are_words or (len(names) > 1 and _stands_out(names, body)))
-    ):
+    if _names_text(names, body) or (are_short and (are_words or (len(names) > 1 and _stands_out(names, body)))):
         first = excerpt(", ".join(names))
         raise at(file.name, 1, f"{first} may name the columns or be a document; give --header yes or --header no")
     return False

@@ -17,33 +17,15 @@ from mrlab.formats.lines import Piece, read_head
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix
 from mrlab.formats.text import headers
+from mrlab.formats.text.columns import Content, id_and_texts
 from mrlab.formats.text.english import STOP_WORDS
-from mrlab.formats.text.headers import ID_NAMES, LABEL_NAMES, TEXT_NAMES
 from mrlab.formats.workbooks import WORKBOOKS
 from mrlab.options import TextOptions
 
 JSON_LINES = (".jsonl", ".ndjson")
 TABLES = (*cells.SPREADSHEETS, *WORKBOOKS, *JSON_LINES, ".parquet")
 SAMPLE_ROWS = 200
-SEVERAL_TERMS = re.compile(r"\S[\s,;|]+\S|[\u2e80-\u9fff]{5}")  # Chinese and Japanese have no spaces
 TEXT_FIRST = "its first column reads like text, not ids; give --text-column for each, by number"
-
-
-class Content(NamedTuple):
-    """What a column holds."""
-
-    has_words: bool
-    is_single: bool  # a word or a number in each cell
-    is_prose: bool = False
-
-    @classmethod
-    def of(cls, column: Sequence[str]) -> "Content":
-        has_words = any(map(headers.LETTER.search, column))
-        is_single = not any(re.search(SEVERAL_TERMS, cell[:200]) for cell in column)
-        return cls(has_words, is_single, has_words and sum(len(cell.split()) > 2 for cell in column) * 2 > len(column))
-
-    def is_label(self, name: str) -> bool:
-        return name == "label" or (self.is_single and (name in LABEL_NAMES or not self.has_words))
 
 
 class TextLayout(NamedTuple):
@@ -190,35 +172,7 @@ def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
     return _choose(file, layout, contents, options)
 
 
-def _are_id_and_text(names: list[str], contents: list[Content], texts: list[int]) -> bool:
-    """Two columns may also be a text and its label, in either order."""
-    if len(names) != 2 or names[0] in (*TEXT_NAMES, *LABEL_NAMES):
-        return False
-    first, second = contents
-    if texts or names[1] in TEXT_NAMES or first.is_single or not first.has_words:
-        return True
-    return not (second.is_label(names[1]) or (first.is_prose and second.is_single))
-
-
 def _choose(file: InputFile, layout: TextLayout, contents: list[Content], options: TextOptions) -> TextLayout:
-    """Add the id and text columns, as asked or where the choice is plain."""
-    names = [cells.plain(name) for name in layout.columns]
-    texts = [cells.column_number(file, layout.columns, name) for name in options.text_column or ()]
-    if options.id_column:
-        ids = [cells.column_number(file, layout.columns, options.id_column)]
-    else:
-        ids = [names.index(name) for name in ID_NAMES if name in names]
-        ids = ids[:1] + [i for i, name in enumerate(layout.columns) if re.search(r"([ _](?i:id)|[a-z]I[dD])$", name)]
-        ids = [i for i in ids + [0] * _are_id_and_text(names, contents, texts) if i not in texts]
-        if not ids and names and not names[0] and 0 not in texts and len(names) > 1:  # pandas' index, or no header
-            ids = [0]
-    if not texts:
-        others = [i for i in range(len(names)) if i not in ids]
-        texts = [i for i in others if names[i] == "text"] or [i for i in others if contents[i].has_words]
-        texts = [i for i in texts if not contents[i].is_label(names[i])] or texts
-        texts = texts or [i for i in others if names[i] in TEXT_NAMES] or others
-        if len(texts) != 1:
-            known = ", ".join(cells.shown(layout.columns))
-            raise at(file.name, None, f"which of the columns {known} holds the text? Give --text-column, once for each")
-    has_ids = bool(ids) and options.ids != "row"
-    return layout._replace(has_ids=has_ids, id_column=ids[0] if has_ids else 0, text_columns=texts)
+    ids, texts = id_and_texts(file, layout.columns, contents, options)
+    layout = layout._replace(text_columns=texts)
+    return layout if ids is None or options.ids == "row" else layout._replace(has_ids=True, id_column=ids)
