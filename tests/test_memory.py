@@ -107,6 +107,24 @@ def test_what_one_task_cannot_hold_is_refused(here, make, command, cause):
     assert line.endswith("raise --memory")
 
 
+def test_workers_are_not_lowered_for_what_no_task_holds(here):
+    (here / "books").mkdir()
+    for name in "ab":
+        (here / "books" / name).write_text("tea")
+    with (here / "books/film.png").open("wb") as file:
+        file.write(b"\x89PNG\r\n\x1a\n")
+        file.truncate(10**8)
+    assert mrlab.tfidf("books", workers=2, memory="600MB").summary["workers"] == 2
+    documents(5000, 2, 10**6).with_columns(notes=pl.lit("x" * 4000)).write_csv("wide.csv")
+    assert mrlab.jaccard("wide.csv", workers=2, memory="600MB").summary["workers"] == 2
+
+
+def test_one_long_row_is_read_where_the_budget_has_room(here):
+    text = "".join(f"d{n} tea milk\n" for n in range(1000)) + "long " + "tea milk " * 700_000
+    (here / "in.txt").write_text(text)
+    assert mrlab.tfidf("in.txt", ngrams="1-3", workers=2, memory="1GB").summary["documents"] == 1001
+
+
 @pytest.mark.parametrize("codec", [gzip, bz2, lzma, zstd], ids=["gzip", "bzip2", "xz", "zstd"])
 def test_a_packed_file_counts_for_what_it_holds(tmp_path, codec):
     text = documents(10, 500, 10**4).write_csv().encode() * 10

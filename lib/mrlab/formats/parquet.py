@@ -32,6 +32,11 @@ def read_schema(file: InputFile) -> pl.Schema:
         return pl.DataFrame(table.schema_arrow.empty_table()).schema
 
 
+def row_count(file: InputFile) -> int:
+    with _opened(file) as table:
+        return table.metadata.num_rows
+
+
 def _row_size(table: Any, columns: list[str] | None = None) -> int:
     """Decoded bytes, by the first rows. The file's own figures count a repeated text only once."""
     import pyarrow as pa

@@ -17,10 +17,11 @@ from mrlab.errors import MrlabError
 from mrlab.formats import parquet
 from mrlab.formats.graph.reader import LinkReader
 from mrlab.formats.labels import Labels
-from mrlab.formats.lines import CHUNK, Piece
+from mrlab.formats.lines import CHUNK, Piece, read_head
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix, unpacked_size
 from mrlab.formats.text.documents import DocumentReader
+from mrlab.formats.text.layout import TABLES
 from mrlab.options import GraphOptions, TextOptions
 
 SAMPLE = 2**19  # bytes of text
@@ -60,10 +61,19 @@ def survey_text(files: Sequence[InputFile], options: TextOptions, is_single: boo
             text = batch.data[: batch.ends.max(initial=0)].tobytes()
             if counts := Counter(text[:SAMPLE].lower().translate(BLANKS).split()):
                 documents = max(len(batch.names), text.count(b"\n") * is_single) * size / len(text)
+                if len(batch.names) > 1 and suffix(files[0]) in TABLES:  # cells span lines, and other columns take room
+                    documents = size * min(len(batch.names) / len(text), _lines_per_byte(files[0], options.encoding))
                 # Heaps' law, whose exponent is the share of words that were met only once.
                 growth = (size / min(len(text), SAMPLE)) ** (list(counts.values()).count(1) / len(counts))
                 return Corpus(documents, len(counts) * growth)
     return Corpus()
+
+
+def _lines_per_byte(file: InputFile, encoding: str | None) -> float:
+    if suffix(file) == ".parquet":
+        return parquet.row_count(file) / parquet.decoded_size(file)
+    head = read_head(file, encoding).text
+    return head.count("\n") / max(len(head), 1)
 
 
 class Graph(NamedTuple):

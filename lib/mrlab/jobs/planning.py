@@ -1,12 +1,14 @@
 """A job's input as its driver sees it: how to divide it among tasks, and whether it held what the job needs."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
+from heapq import nlargest
 from typing import Any
 
 from mrlab.errors import MrlabError
 from mrlab.formats.graph.reader import LinkReader
-from mrlab.formats.lines import Piece
+from mrlab.formats.lines import NotTextError, Piece, read_head
 from mrlab.formats.splits import OPENING_COST, Split, content_size, plan_splits
 from mrlab.formats.survey import Corpus, plain_size, survey_graph, survey_text
 from mrlab.formats.text.documents import DocumentReader
@@ -16,6 +18,7 @@ from mrlab.jobs.driver import Driver
 
 BYTES_PER_NAME = 400  # that a reducer takes for each distinct word or document
 INPUT_PER_NODE = 100  # a node takes as much memory as the links in this many bytes of input
+WEIGHED_FILES = 8  # among which the largest document is sought
 NAMED_LINKS = 1.5  # times the memory of numbered ones, for each byte of input
 RUNS_OF_WORDS = (
     30  # bytes of memory for each of input and each size of n-gram, as they hardly repeat; more for long ones
@@ -57,12 +60,15 @@ class TextInput(Input):
 
     def _largest_document(self) -> float:
         """About how many bytes it has. Of rows, only the mean is known."""
-        largest = max(self.found.files, key=lambda file: file.size)
-        size = plain_size([largest])
-        if size * memory_per_byte(self.options) < self.context.task_memory:
-            return size
-        is_whole = not is_by_rows(largest, self.options, self.found.is_single)
-        return size if is_whole else self.size / max(self.estimate.documents, 1)
+        for file in nlargest(WEIGHED_FILES, self.found.files, key=content_size):
+            if (size := plain_size([file])) * memory_per_byte(self.options) < self.context.task_memory:
+                return size
+            with suppress(NotTextError):  # a binary file will be left out
+                if is_by_rows(file, self.options, self.found.is_single):
+                    return self.size / self.estimate.documents if self.estimate.documents else 0
+                read_head(file, self.options.encoding)
+                return size
+        return 0
 
     def splits(self) -> list[Split]:
         return self._splits(self._reader.divisible, expansion=2 if self._reader.needs_ids else 0.5)

@@ -1,5 +1,6 @@
 """The memory budget of a local run."""
 
+import math
 import os
 
 from mrlab import machine
@@ -30,9 +31,14 @@ def prepare_process(options: RunOptions) -> None:
         machine.keep_no_freed_memory()
 
 
+def lone_task_memory(options: RunOptions) -> float:
+    """What a task may hold if no other runs. On Hadoop, that is for YARN to say."""
+    return max(budget(options) - BARE_LIBRARIES, LONE_TASK) if options.runner == "local" else math.inf
+
+
 def refuse_too_large(options: RunOptions, size: float, what: str) -> None:
-    """For what one task must hold whole, even if it runs alone."""
-    if options.runner == "local" and size > (room := max(budget(options) - BARE_LIBRARIES, LONE_TASK)):
+    """For what one task must hold whole."""
+    if size > (room := lone_task_memory(options)):
         raise MrlabError(f"{what} take {size / 1e6:,.0f} MB, and a task may take {room / 1e6:,.0f}; raise --memory")
 
 

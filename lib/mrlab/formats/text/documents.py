@@ -25,7 +25,7 @@ from mrlab.formats.vocabulary import padded, span_texts
 from mrlab.kernels.compile import Array
 from mrlab.kernels.words import split_ids
 from mrlab.options import TextOptions
-from mrlab.runners.memory import LONE_TASK
+from mrlab.runners.memory import lone_task_memory
 
 SMALLEST_LIMIT, LARGEST_LIMIT = 2**23, 2**29
 SMALL_FILE = 2**15
@@ -64,9 +64,9 @@ class DocumentReader:
     def __init__(self, options: TextOptions, is_single: bool, needs_ids: bool, task_memory: int) -> None:
         self.options, self.needs_ids = options, needs_ids
         self.reading = Reading(is_single)
-        room, alone = (memory // memory_per_byte(options) for memory in (task_memory, LONE_TASK))
-        # Of a line, or a document that is held whole.
-        self.largest = min(max(room, min(alone, SMALLEST_LIMIT), 2**20), LARGEST_LIMIT)
+        room = task_memory // memory_per_byte(options)
+        least = max(int(min(lone_task_memory(options) / memory_per_byte(options), SMALLEST_LIMIT)), 2**20)
+        self.largest = min(max(room, least), LARGEST_LIMIT)  # of a line, or a document that is held whole
         self.batch_size = min(max(room // 4, 2**17), CHUNK)
         self._file_layout = TextLayout("file" if needs_ids or options.strip_gutenberg else "stream")
         self._waiting: list[Row] = []

@@ -71,7 +71,7 @@ def memory_per_byte(options: TextOptions) -> int:
     """About what it takes to tokenize a text, per byte of it. Runs of words or characters are mostly new terms."""
     least, most = options.ngrams
     if options.analyzer == "char":
-        return sum(max(45, 12 * size) for size in range(least, most + 1))
+        return 30 + sum(12 + 18 * max(size - 4, 0) for size in range(least, most + 1))
     return sum(12 + 6 * size if size > 1 else 5 for size in range(least, most + 1))
 
 
