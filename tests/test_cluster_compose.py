@@ -114,6 +114,23 @@ def test_services_share_an_image_have_health_checks_and_publish_on_loopback(comp
     assert not {"ports", "hostname", "container_name"} & compose["services"]["worker"].keys()  # each prevents --scale
 
 
+# The NameNode sends a client to its own host's DataNode each time. This shuts that one's web port, and uses a file.
+PAST_THE_OWN_DATANODE = """
+import socket, subprocess, urllib.parse
+from mrlab.formats.hdfs import connect
+client = connect().client
+client.put("/near", b"earlier")
+own = urllib.parse.urlsplit(client._create("/probe").headers["location"])
+assert socket.gethostbyname(own.hostname) == socket.gethostbyname(socket.gethostname())
+for rule in ("add pref 2 lookup local", "del pref 0", f"add pref 1 ipproto tcp dport {own.port} prohibit"):
+    subprocess.run(["ip", "rule", *rule.split()], check=True)
+print(client.get("/near"))
+client.put("/near", b"later")
+print(client.get("/near"))
+subprocess.run(["ip", "rule", "del", "pref", "1"], check=True)
+"""
+
+
 def test_a_job_runs_across_the_services_and_data_outlives_workers(compose, hosts, tmp_path):
     addresses = ip_network(compose["networks"]["hadoop"]["ipam"]["config"][0]["subnet"]).hosts()
 
@@ -152,6 +169,8 @@ def test_a_job_runs_across_the_services_and_data_outlives_workers(compose, hosts
     (tmp_path / "project" / "words.txt").write_text("up up down\n" * 3000)
     options = ["--runner", "hadoop", "--cluster-size", "3", "--partitions", "3", "--split-size", "12000"]
     assert hosts.output("jupyter", "mrlab", "wordcount", "words.txt", *options) == "up\t6000\ndown\t3000\n"
+
+    assert hosts.output("worker1", "python", "-c", PAST_THE_OWN_DATANODE) == "b'earlier'\nb'later'\n"
 
     hadoop = "/srv/mrlab/hadoop/bin/hadoop"
     hosts.output(

@@ -3,6 +3,7 @@
 import io
 import os
 import posixpath
+import socket
 import time
 import uuid
 from collections.abc import Callable, Iterable
@@ -69,6 +70,7 @@ class WebHdfs(InsecureClient):
         self._folder_mode = folder_mode  # WebHDFS leaves the umask to its clients
         self._remedy = remedy  # for a NameNode that does not answer
         self._ahead: tuple[object, int, bytes] = None, 0, b""
+        self._avoided: frozenset[str] = frozenset()
 
     def resolve(self, hdfs_path: str) -> str:
         return posixpath.normpath(hdfs_path)
@@ -159,7 +161,11 @@ class WebHdfs(InsecureClient):
             try:
                 return action()
             except (HdfsError, *NETWORK_ERRORS) as error:
+                if isinstance(error, HdfsError) and self._avoided:  # perhaps no other DataNode can serve
+                    self._avoid(frozenset())
+                    continue
                 problem, passing = self._explain(path, error, passing_faults)
+                self._avoid_datanode_of(error)
             except KeyError as error:  # the `hdfs` package, on an answer that is not WebHDFS's
                 raise MrlabError(f"{self.url} answered without {error}; check that it is the NameNode") from None
             deadline = deadline or time.monotonic() + RETRY_SECONDS
@@ -167,6 +173,19 @@ class WebHdfs(InsecureClient):
                 raise problem
             time.sleep(pause)
             pause = min(2 * pause, 0.5)
+
+    def _avoid_datanode_of(self, error: Exception) -> None:
+        """The NameNode would send each attempt to the nearest DataNode again. It knows them by IP address."""
+        if (url := _url_of(error)) and not self._is_namenode(url):
+            with suppress(OSError):
+                self._avoid(self._avoided | {socket.gethostbyname(urlsplit(url).hostname or "")})
+
+    def _avoid(self, addresses: frozenset[str]) -> None:
+        self._avoided = addresses
+        self._session.params = self._session.params | {"excludedatanodes": ",".join(addresses) or None}
+
+    def _is_namenode(self, url: str) -> bool:
+        return any(url.startswith(f"{namenode.lower()}/") for namenode in self.urls)
 
     def _explain(self, path: str, error: Exception, passing_faults: set[str]) -> tuple[Exception, bool]:
         """The error to raise, and whether another attempt may help."""
@@ -178,12 +197,15 @@ class WebHdfs(InsecureClient):
                 return FileNotFoundError(2, "No such file or folder", f"hdfs://{path}"), False
             passing = error.exception in passing_faults
             return (Unreachable if passing else MrlabError)(f"hdfs://{path}: {reason}"), passing
-        url = getattr(getattr(error, "request", None), "url", None)
-        if not url:
+        if not (url := _url_of(error)):
             return Unreachable(f"hdfs://{path}: the transfer broke off ({error}); check the DataNodes"), True
-        if any(url.startswith(f"{namenode.lower()}/") for namenode in self.urls):
+        if self._is_namenode(url):
             return Unreachable.at("the NameNode", self.urls, error, self._remedy), len(self.urls) > 1
         return Unreachable.at(f"the DataNode for hdfs://{path}", [url], error), True
+
+
+def _url_of(error: Exception) -> str | None:
+    return getattr(getattr(error, "request", None), "url", None)
 
 
 class _Download(io.RawIOBase):
