@@ -9,6 +9,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from jupyter_client.manager import run_kernel
 
 from mrlab import MrlabError
 from mrlab.cli import main
@@ -99,6 +100,18 @@ def test_a_cell_of_ones_own_may_begin_as_papermills_does(tmp_path):
     nbformat.write(notebook, path)
     assert execute(path, {"n": 1}, tmp_path, {}, 60).status == "finished"
     assert "unknown parameter 'm'" in execute(path, {"m": 1}, tmp_path, {}, 60).error
+    assert report(write_study(tmp_path, "runs: [{notebook: mine}]")).problems == []  # it passes no parameter
+    with run_kernel() as kernel:
+        replies = [kernel.execute_interactive(cell.source, allow_stdin=True, timeout=60) for cell in notebook.cells]
+    assert [reply["content"]["status"] for reply in replies] == ["ok"] * 3
+
+
+def test_papermill_may_inject_its_paths(tmp_path):
+    write_notebook(tmp_path / "mine.ipynb", "n = 0", "import mrlab.study\nmrlab.study.check_parameters(globals())")
+    options = ["--kernel", "python3", "--language", "python", "--inject-paths"]
+    command = [sys.executable, "-m", "papermill", "mine.ipynb", "run.ipynb", *options]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+    assert "PAPERMILL_INPUT_PATH" in (tmp_path / "run.ipynb").read_text(encoding="utf-8")
 
 
 def test_a_cell_is_stopped_at_the_time_limit(tmp_path):

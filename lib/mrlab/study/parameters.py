@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MrlabError, at, unknown
+from mrlab.study.measurements import REQUEST
 
 INJECTED = "# Parameters\n"  # how papermill begins the cell that it adds
+INJECTED_PATHS = {"PAPERMILL_INPUT_PATH", "PAPERMILL_OUTPUT_PATH"}  # by its --inject-paths
 HADOOP_ONLY = ("queue", "jobconf", "task_python", "task_environment")  # a local run refuses these
 TYPES = ("str", "int", "float", "bool")
 
@@ -65,9 +68,17 @@ def check_parameters(namespace: Mapping[str, Any]) -> None:
 
     Call it with `globals()`, in a cell after the parameters cell.
     """
+    if REQUEST in os.environ or _is_run_by_hand(namespace):  # a study has checked its own
+        return
     # A user's own cell may start with the same comment, but papermill's comes after it.
     injected = [pair for pair in pairwise(namespace.get("In", ())) if pair[1].startswith(INJECTED)]
     for previous, source in injected[-1:]:
         if declared := assignments(previous):
-            for name in assignments(source).keys() - declared:
+            for name in sorted(assignments(source).keys() - declared - INJECTED_PATHS):
                 raise unknown("parameter", name, declared)
+
+
+def _is_run_by_hand(namespace: Mapping[str, Any]) -> bool:
+    """JupyterLab lets a cell ask for input; papermill does not."""
+    kernel = getattr(namespace["get_ipython"](), "kernel", None) if "get_ipython" in namespace else None
+    return kernel is not None and bool(kernel.get_parent()["content"].get("allow_stdin"))
