@@ -1,7 +1,9 @@
 """Both sides of the shuffle in this process, where it is cheap to try many keys and a tiny memory."""
 
 import enum
+import pickle
 import random
+import tracemalloc
 from collections import Counter, OrderedDict, defaultdict, namedtuple
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta, timezone
@@ -11,6 +13,7 @@ from functools import reduce
 from itertools import product
 from operator import add
 from pathlib import PurePosixPath
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -19,8 +22,10 @@ import pytest
 from mrlab import Dataset, MrlabError
 from mrlab.dataset.counting import counted
 from mrlab.dataset.keys import Numbering, key_text, unnamed
-from mrlab.dataset.operations import Fold, Reduce
+from mrlab.dataset.operations import FlatMap, Fold, Map, Reduce
+from mrlab.dataset.results import best
 from mrlab.dataset.shuffle import Gather, Scatter
+from mrlab.errors import TaskError
 
 Point = namedtuple("Point", "x y")
 Size = enum.IntEnum("Size", "ONE")
@@ -64,6 +69,9 @@ KEYS = [
     *({1, "a"}, frozenset(["a", 1.0]), {"a": 1, "b": 2}, OrderedDict(b=2.0, a=1), {}, set()),
     *(date(2020, 1, 1), datetime(2020, 1, 1), pd.Timestamp("2020-01-01"), datetime(2020, 1, 1, tzinfo=UTC)),
     *(datetime(2020, 1, 1, 1, tzinfo=timezone(timedelta(hours=1))), timedelta(1), pd.Timedelta(hours=24)),
+    *(datetime(2020, 11, 1, 1, fold=fold, tzinfo=ZoneInfo("America/New_York")) for fold in (0, 1)),
+    *(datetime(2020, 11, 1, 5, tzinfo=UTC), datetime.max.replace(tzinfo=ZoneInfo("America/New_York"))),
+    *(pd.Timestamp("2020-01-01", tz="UTC"), pd.Timestamp("2020-01-01", tz="UTC") + pd.Timedelta(1)),
     *(Item(1, "x"), Item(1.0, "y"), Item(None), Colour.RED, Colour.BLUE, int, PurePosixPath("a"), PurePosixPath("a/")),
     *(Caseless("Oak"), Caseless("OAK"), (1, Caseless("oak")), (1.0, Caseless("Oak"))),
 ]
@@ -110,6 +118,47 @@ def test_spilling_changes_nothing(order):
         assert list(found) == (values if order in (None, "fold") else sorted(values, reverse=order == "descending"))
 
 
+def test_numpys_times_meet_pandas_times():
+    days = [np.datetime64("2020-01-01", unit) for unit in ("D", "s", "ns")]
+    joined = Dataset.from_pairs([(pd.Timestamp("2020-01-01"), 0)]).join(Dataset.from_pairs((day, 1) for day in days))
+    assert joined.count() == 3
+
+
+@pytest.mark.parametrize("memory", [3000, 10**9])
+def test_values_that_are_passed_on_unread_arrive(memory):
+    pairs = [(n % 3, n) for n in range(3000)]
+    expected = {key: list(range(key, 3000, 3)) for key in range(3)}
+    for function in (lambda key, values: (key, values), lambda key, values: (key, map(int, values))):
+        assert {key: list(values) for key, values in shuffled(Reduce("", function), pairs, memory)} == expected
+    pickled = shuffled(Reduce("", lambda key, values: (key, [pickle.dumps(values), values])), pairs, memory)
+    assert all(list(pickle.loads(copy)) == list(values) == expected[key] for key, (copy, values) in pickled)
+
+
+def test_values_that_are_left_unread_are_not_loaded():
+    shuffle = Reduce("", lambda key, values: (key, next(values)))
+    pairs = ((0, n) for n in range(1000, 301_000))
+    groups = Gather(shuffle, 10**7).groups(block for _, block in Scatter(shuffle, 1, 10**6, False).blocks([], pairs))
+    tracemalloc.start()
+    found, peak = list(shuffle.apply(groups)), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert found == [(0, 1000)]
+    assert peak < 300_000 * 32 / 2
+
+
+@pytest.mark.parametrize("result", ["US", b"US", {"a": 1, "b": 2}, {1, 2}], ids=repr)
+def test_two_of_something_are_no_pair(result):
+    one = [(0, [0])]
+    for operation in (Map("", lambda *_: result), FlatMap("", lambda *_: [result]), Reduce("", lambda *_: result)):
+        with pytest.raises(TaskError, match="is not a pair"):
+            list(operation.apply(one))
+    assert list(Map("", lambda *_: iter("US")).apply(one)) == [("U", "S")]
+
+
+def test_nans_come_last_in_a_top_by_key():
+    scores = [(("b", 0), Decimal("nan")), (("a", 0), float("nan")), (("d", 0), -1)]
+    assert [key for (key, _), _ in best(3, scores)] == ["d", "a", "b"]
+
+
 def test_nan_is_one_key_and_has_no_place_in_an_order():
     [(_, total)] = shuffled(Fold("", add), [(float("nan"), 1), (float("nan"), 2)], 10**6)
     assert total == 3
@@ -138,6 +187,12 @@ def test_counting_in_a_kernel_changes_no_sum(odd, memory):
     found = list(counted(iter(pairs), memory))
     assert typed_sums(found) == typed_sums(pairs)
     assert len(found) < len(pairs) * 0.6
+
+
+def test_long_keys_are_not_gathered_for_the_kernel():
+    pairs = iter([("y" * 10**4, 1)] * 100)
+    assert next(counted(pairs, 10**8)) == ("y" * 10**4, 1)
+    assert len(list(pairs)) == 99
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ from decimal import Decimal
 from io import BytesIO
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from mrlab import MrlabError
-from mrlab.formats.sequencefile import Reader, choose_writable, writable_names, write_pairs, writing
+from mrlab.formats.sequencefile import Reader, choose_writable, taggedjson, writable_names, write_pairs, writing
 from mrlab.formats.sequencefile.wire import LARGEST, read_vint, sized, vint
 
 IO = "org.apache.hadoop.io."
@@ -77,6 +78,13 @@ def test_values_come_back_with_their_types():
 def test_numpy_scalars_are_written_as_their_writables():
     data = written([(np.int32(1), np.float32(0.5))])
     assert (reader(data).key.type, reader(data).value.type, read(data)) == (int, float, [(1, 0.5)])
+
+
+def test_times_of_numpy_and_pandas():
+    times = [np.datetime64("2020-01-02T03:04"), pd.NaT, np.datetime64("NaT")]
+    assert taggedjson.loads(taggedjson.dumps(times)) == [datetime(2020, 1, 2, 3, 4), None, None]
+    with pytest.raises(MrlabError, match="nanoseconds"):
+        taggedjson.dumps(pd.Timestamp(1))
 
 
 def test_an_object_is_refused_by_its_class():

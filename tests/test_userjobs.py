@@ -163,6 +163,15 @@ def test_tables_as_output(tmp_path, oak):
     assert list(pd.read_parquet(tmp_path / "out.parquet").key) == list(result.table.key) == ["=Oak oak", "=OAK elm"]
 
 
+def test_records_written_past_the_protocol_are_refused_and_not_lost(oak):
+    class Writing(MRJob):
+        def mapper(self, _, line):
+            self.stdout.write(line.encode())
+
+    with pytest.raises(MrlabError, match=r"writes to self\.stdout"):
+        mrlab.run(Writing, oak)
+
+
 def test_a_combiner_that_changes_its_key_is_refused(oak, tmp_path):
     class Folding(MRJob):
         def steps(self):

@@ -11,10 +11,11 @@ from mrlab.kernels.arrays import tally
 from mrlab.kernels.compile import Array
 
 BATCH = 2**14
+LONGEST_KEY = 2**10  # a batch is copied whole
 
 
 def counted(pairs: Iterator[Pair], memory: int) -> Iterator[Pair]:
-    """The same pairs for a sum: those of a string and 1 are added up, as far as the first of another kind."""
+    """The same pairs for a sum: those of a short string and 1 are added up, as far as the first of another kind."""
     return chain.from_iterable(_stretches(pairs, memory))
 
 
@@ -40,9 +41,9 @@ def _stretches(pairs: Iterator[Pair], memory: int) -> Iterator[Iterator[Pair]]:
 def _ones(pairs: Iterator[Pair]) -> tuple[list[str], list[Pair]]:
     """A batch of keys, and the pair of another kind that ended it early, if one did."""
     keys: list[str] = []
-    one = 1  # neither True nor 1.0, whose sums have other types
+    one, longest = 1, LONGEST_KEY  # neither True nor 1.0, whose sums have other types
     for key, value in islice(pairs, BATCH):
-        if value is not one or type(key) is not str:
+        if value is not one or type(key) is not str or len(key) > longest:
             return keys, [(key, value)]
         keys.append(key)
     return keys, []

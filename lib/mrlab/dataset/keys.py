@@ -14,6 +14,7 @@ from mrlab.runners.records.faults import brief
 from mrlab.runners.records.shipping import dumps
 
 NOT_A_STRING = "\0"
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 Namer = Callable[[Any], str]
 
 
@@ -74,7 +75,7 @@ def _text(key: Any, name_other: Namer) -> str:
     if isinstance(key, dict):
         return _joined(":", sorted(_text(item, name_other) for item in key.items()))
     if isinstance(key, datetime):
-        return "t" + (key.astimezone(UTC) if key.tzinfo else key).isoformat()
+        return _moment(key)
     if type(key) in (date, UUID):
         return f"{type(key).__name__}{key}".upper()
     if dataclasses.is_dataclass(key) and _is_generated(equality):
@@ -85,6 +86,16 @@ def _text(key: Any, name_other: Namer) -> str:
 
 def _joined(kind: str, texts: list[str]) -> str:
     return kind + "".join([f"{len(text)}:{text}" for text in texts])
+
+
+def _moment(time: datetime) -> str:
+    if time.tzinfo is None:
+        return f"t{time.isoformat()}"
+    if time.replace(fold=0).utcoffset() != time.replace(fold=1).utcoffset():
+        # The clocks change. Python then holds both readings equal, and neither equal to a time in another zone.
+        return f"t{time.replace(tzinfo=None).isoformat()} {time.tzinfo}"
+    since = time - EPOCH  # unlike a conversion to UTC, it cannot overflow
+    return f"z{since.days} {since.seconds} {since.microseconds} {getattr(since, 'nanoseconds', 0)}"
 
 
 def _number(number: Any) -> str:

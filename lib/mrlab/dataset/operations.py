@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, starmap
+from itertools import chain, islice, starmap
 from operator import add
 from tempfile import TemporaryFile
 from types import FunctionType
@@ -48,6 +48,13 @@ class Operation:
         raise NotImplementedError
 
 
+def _paired(result: Any) -> Any:
+    """These would pass for a pair whenever they have two items."""
+    if isinstance(result, str | bytes | dict | set | frozenset):
+        raise TypeError(f"{brief(result)} is not a pair")
+    return result
+
+
 class Map(Operation):
     PROMISE = "take a key and a value, and return a (key, value) pair"
 
@@ -55,7 +62,8 @@ class Map(Operation):
         function = self.call
         for key, value in records:
             try:
-                new_key, new_value = function(key, value)
+                result = function(key, value)
+                new_key, new_value = result if type(result) is tuple else _paired(result)
             except FAILURES as error:
                 raise self.fault(error, (key, value)) from None
             yield new_key, new_value
@@ -106,7 +114,8 @@ class FlatMap(Operation):
                 yield function(key, value)
 
         try:
-            yield chain.from_iterable(calls())
+            results = chain.from_iterable(calls())
+            yield chain(map(_paired, islice(results, 1)), results)  # a look at each would slow a word count
         except FAILURES as error:
             raise self.fault(error, (key, value)) from None
 
@@ -138,10 +147,12 @@ class FlatReduce(Shuffle):
     def apply(self, records: Groups) -> Iterator[Pair]:
         for group, values in records:
             try:
-                for key, value in self.results(group, iter(values)):  # noqa: UP028 (as above)
+                for result in self.results(group, iter(values)):
+                    key, value = result if type(result) is tuple else _paired(result)
                     yield key, value
             except FAILURES as error:
                 raise self.fault(error, group, "key") from None
+            del values  # or those that it left unread would be kept for it
 
     def results(self, key: Any, values: Iterator[Any]) -> Iterable[Pair]:
         return self.call(key, values)

@@ -32,9 +32,14 @@ def column_types(pairs_of_types: Iterable[Pair]) -> tuple[Any, Any]:
 def best(count: int, scored: Iterable[tuple[Pair, Any]]) -> list[tuple[Pair, Any]]:
     """The highest scores, ties by ascending key. NaN comes last."""
     try:
-        return heapq.nlargest(count, scored, key=lambda item: (item[1] == item[1], item[1], _Earlier(item[0][0])))
-    except TypeError as error:
+        return heapq.nlargest(count, scored, key=_rank)
+    except (TypeError, ValueError) as error:
         raise MrlabError(f"top cannot compare the values ({error}); filter them, or pass `by`") from None
+
+
+def _rank(item: tuple[Pair, Any]) -> tuple[Any, ...]:
+    (key, _), score = item
+    return (True, score, _Earlier(key)) if score == score else (False, _Earlier(key))
 
 
 def scored_by(score: Callable[[Any, Any], Any] | None) -> Callable[[Any, Any], Pair]:

@@ -1,6 +1,7 @@
 """Both sides of a shuffle: mappers scatter their pairs into buckets, and a reducer gathers one bucket's groups."""
 
 import pickle
+import weakref
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -62,14 +63,19 @@ class Scatter:
                 size = len(self.held) * weight if self.is_fold else size + stride * sample
                 seen += stride
                 if self._may_count and MANY_KEYS < len(self.held) < seen / 4 and type(last[0]) is str:
-                    from mrlab.dataset.counting import counted
-
-                    pairs, self._may_count = counted(pairs, self.memory // 3), False
+                    pairs, self._may_count = self._counted(pairs), False
                 stride = max(min(self.memory // 16 // sample, stride * 4, LONGEST_STRIDE), 1)
                 if size > self.memory:
                     yield from self._flush()
                     size = 0
             yield from self._flush()
+
+    def _counted(self, pairs: Iterator[Pair]) -> Iterator[Pair]:
+        if set(map(type, self.held.values())) != {int}:  # adding 2 to another type may not be adding 1 twice
+            return pairs
+        from mrlab.dataset.counting import counted
+
+        return counted(pairs, self.memory // 3)
 
     def _fold(self, pairs: Iterable[Pair]) -> Pair | None:
         """The last key and its total. This loop is most of a word count's time."""
@@ -209,15 +215,42 @@ class Gather:
 
     def _merged(self, runs: list[Run], scratch: Scratch) -> Groups:
         with scratch:
-            yield from (self._group(chunks) for _, chunks in groupby(self._chunks(runs), lambda chunk: chunk[0][0]))
-
-    def _group(self, labelled: Iterator[Chunk]) -> tuple[Any, Iterable[Any]]:
-        key_label, [key] = next(labelled)
-        chunks = dropwhile(lambda chunk: chunk[0] == key_label, labelled)  # other runs' copies of the key
-        return key, chain.from_iterable(map(itemgetter(1), chunks))
+            for _, labelled in groupby(self._chunks(runs), lambda chunk: chunk[0][0]):
+                in_use: list[weakref.ref[Streamed]] = []
+                yield _group(labelled, in_use)
+                if streamed := in_use[0]():
+                    streamed.keep()
 
     def _chunks(self, runs: list[Run]) -> Iterator[Chunk]:
         try:
             yield from merge([run.chunks() for run in runs], bool(self.shuffle.order), self.reverse)
         except TypeError as error:
             raise self._unsortable("a key's values", error) from None
+
+
+def _group(labelled: Iterator[Chunk], in_use: "list[weakref.ref[Streamed]]") -> tuple[Any, Iterable[Any]]:
+    key_label, [key] = next(labelled)
+    chunks = dropwhile(lambda chunk: chunk[0] == key_label, labelled)  # other runs' copies of the key
+    streamed = Streamed(map(itemgetter(1), chunks))
+    in_use.append(weakref.ref(streamed))
+    return key, chain.from_iterable(streamed)
+
+
+class Streamed:
+    """A key's lists of values, from disk. If a function has passed them on unread, they must outlast the next key."""
+
+    def __init__(self, lists: Iterator[list[Any]]) -> None:
+        self._lists = lists
+
+    def __iter__(self) -> "Streamed":
+        return self
+
+    def __next__(self) -> list[Any]:
+        return next(self._lists)
+
+    def keep(self) -> None:
+        self._lists = iter(list(self._lists))
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.keep()
+        return vars(self)

@@ -20,9 +20,7 @@ BYTES_PER_NAME = 400  # that a reducer takes for each distinct word or document
 INPUT_PER_NODE = 100  # a node takes as much memory as the links in this many bytes of input
 WEIGHED_FILES = 8  # among which the largest document is sought
 NAMED_LINKS = 1.5  # times the memory of numbered ones, for each byte of input
-RUNS_OF_WORDS = (
-    30  # bytes of memory for each of input and each size of n-gram, as they hardly repeat; more for long ones
-)
+RUNS_OF_WORDS = 30  # bytes of memory for each of input and each size of short n-gram, as they hardly repeat
 
 
 class Input:

@@ -48,9 +48,14 @@ def loads(text: str) -> Any:
 
 
 def plain(value: Any) -> Any:
-    """A NumPy scalar as Python's own; anything else as it is."""
-    is_scalar = type(value).__module__ == "numpy" and getattr(value, "shape", None) == ()
-    return value.item() if is_scalar and value.dtype.kind not in "mM" else value
+    """A NumPy scalar as Python's own, or as pandas' for a time; anything else as it is."""
+    if type(value).__module__ != "numpy" or getattr(value, "shape", None) != () or value.dtype.kind == "m":
+        return value
+    if value.dtype.kind != "M":
+        return value.item()
+    import pandas as pd
+
+    return pd.Timestamp(value)
 
 
 def _tagged(value: Any) -> Any:
@@ -77,11 +82,15 @@ def _tagged(value: Any) -> Any:
             return {"$complex": str(value)}
         case Decimal():
             return {"$decimal": str(value)}
-        case datetime() if value == value and not getattr(value, "nanosecond", 0):  # pandas has NaT and nanoseconds
+        case datetime() if value != value:  # pandas' NaT
+            return None
+        case datetime() | timedelta() if getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0):
+            raise MrlabError(f"{value} cannot be saved with its nanoseconds; map it to its .round('us') first")
+        case datetime():
             return {"$datetime": value.isoformat()}
-        case date() | time() if not isinstance(value, datetime):
+        case date() | time():
             return {"$date" if isinstance(value, date) else "$time": value.isoformat()}
-        case timedelta() if not getattr(value, "nanoseconds", 0):
+        case timedelta():
             return {"$timedelta": [value.days, value.seconds, value.microseconds]}
     raise MrlabError(
         f"a {type(value).__name__} cannot be saved, as loading never runs code; "

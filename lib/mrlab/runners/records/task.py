@@ -1,5 +1,6 @@
 """What a task does with a job, on either runner: lines in, records out."""
 
+import io
 import os
 import sys
 from collections import Counter, defaultdict
@@ -105,6 +106,7 @@ class Task:
     def _job(self, role: str, *paths: str) -> MRJob:
         job = self._build([*self.program.args, f"--{role}", f"--step-num={self.step}", *paths])
         job.increment_counter, job.set_status = self.count, lambda _: None
+        job.sandbox(job.stdin, _NoOutput(), job.stderr)
         return job
 
     def count(self, group: object, counter: object, amount: int = 1) -> None:
@@ -178,6 +180,16 @@ class Task:
     def _keeping(self, role: str, records: Records) -> Records:
         self._kept += 1
         return _copied(records, f"{self.keep}/{role}/{self.number:06}-{self._kept:06}") if self.keep else records
+
+
+class _NoOutput(io.RawIOBase):
+    """mrjob would take what is written here for records."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, _: Any) -> int:
+        raise MrlabError("the job writes to self.stdout; yield its records, or write messages to self.stderr")
 
 
 def _copied(records: Records, location: str) -> Records:
