@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 def _in_jupyter() -> bool:
-    return "ipykernel" in sys.modules
+    return type(sys.stdout).__module__.startswith("ipykernel.")  # a script, too, may have imported it
 
 
 @contextmanager
