@@ -453,7 +453,7 @@ def test_a_bad_line_has_its_true_number(tmp_path, bad, message, ending, split_si
             for text in (
                 *("A -> B\nB -> C\n", "A - B\nB - A\n", "A-B\nB-C\n", '"A,B"\n"B,C"\n', "(1, 2)\n", "(1,2)\n"),
                 *("[1, 2]\n[2, 1]\n", '{"a": ["b"]}', "[[1, 2], [2, 1]]", "a 2\nb {}\nc {}\n"),
-                *("graph [\n  node [\n", "<?xml?>\n<graphml>", "c roads\np sp 2 1\na 1 2 7\n"),
+                *("graph [\n  node [\n", "<?xml?>\n<graphml>", "c roads\np sp 2 1\na 1 2 7\n", "# a\nb\nc\n# b\nc\n"),
             )
         ),
         ("source,target\n", "has no nodes"),

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
-from mrlab.formats import objects, workbooks
+from mrlab.formats import objects, parquet, workbooks
 from mrlab.formats.graph.reader import LinkReader
 from mrlab.formats.lines import Piece
 from mrlab.formats.sources import Found, find_files, local_file
@@ -29,6 +29,8 @@ def open_input(source: Any, kind: type[Declared], given: Mapping[str, Any]) -> t
         wanted = {name: value for name, value in given.items() if value is not None}
         options = kind.parse({name: value for name, value in added.items() if name in known} | wanted)
         found = find_files(paths)
+        if found.is_single and parquet.has_magic(found.files[0]):
+            found.files[0] = found.files[0]._replace(format=".parquet")
     else:
         assert isinstance(options, JobOptions)
         found = Found(is_single=True)
@@ -38,8 +40,8 @@ def open_input(source: Any, kind: type[Declared], given: Mapping[str, Any]) -> t
             options = replace(options, undirected=True)
     for number, file in enumerate(found.files):
         if isinstance(options, JobOptions) and suffix(file) in workbooks.WORKBOOKS:
-            workbooks.save_as_csv(file, options.sheet, path := found.new_copy())
-            found.files[number] = local_file(file.name, path)
+            workbooks.save_as_csv(file, options, path := found.new_copy())
+            found.files[number] = local_file(file.name, path)._replace(format=file.format)
     return found, options, paths
 
 
@@ -53,7 +55,8 @@ def _pieces(source: Any, kind: type[Declared], given: Mapping[str, Any]) -> tupl
 def documents(source: Any, **options: Any) -> Iterator[pl.DataFrame]:
     """An input as tfidf and jaccard read it, in frames of `document, text`."""
     found, parsed, pieces = _pieces(source, TextOptions, options)
-    for batch in DocumentReader(parsed, found.is_single, True, working_memory(parsed)).read(pieces):
+    reader = DocumentReader(parsed, found.is_single, True, working_memory(parsed))
+    for batch in reader.read(reader.plan_first(pieces)):
         yield pl.DataFrame({"document": batch.names, "text": pl.Series(batch.texts(), dtype=pl.String)})
 
 

@@ -20,6 +20,7 @@ from mrlab.formats.text.tokenizer import words_of
 from mrlab.options import JobOptions, TextOptions, dashed
 
 HEADERS = {"node", "user", "id", "name"}
+OWN_HEADER = re.compile("node[,\t]rank")
 
 
 def read_name_lists(options: JobOptions) -> tuple[Any, list[str]]:
@@ -84,16 +85,17 @@ def _weights_in(path: str, weighs: bool) -> dict[str, float]:
 
 def _table(file: InputFile) -> pl.DataFrame:
     """`line, name, weight`."""
+    lines = [] if suffix(file) == ".parquet" else _lines(file)
+    has_cells = cells.has_escapes(file, list(filter(OWN_HEADER.match, lines[:1])))
     if suffix(file) == ".parquet":
         columns = parquet.read_schema(file).names()[:2]
         frames = [frame for _, frame in parquet.read_frames(Piece.whole(file), columns)]
         rows = [["" if cell is None else str(cell) for cell in row] for frame in frames for row in frame.rows()]
-    elif suffix(file) in cells.SPREADSHEETS:
-        lines = _lines(file)
+    elif has_cells:
         separator = next((mark for mark in "\t;" if lines and mark in lines[0]), ",")
         rows = [next(cells.read_cells([line], separator, line.count('"') % 2 == 0), []) for line in lines]
     else:
-        rows = [[] if line.startswith("# ") else _fields(line) for line in _lines(file)]
+        rows = [[] if line.startswith("# ") else _fields(line) for line in lines]
     numbered = [
         (n, row[0].strip(), "".join(row[1:2]).strip() or None) for n, row in enumerate(rows, 1) if row and row[0]
     ]
@@ -105,7 +107,7 @@ def _table(file: InputFile) -> pl.DataFrame:
     ):
         table = table[1:]
     table = table.filter(pl.col("name") != "")
-    return table.with_columns(cells.unescaped(table["name"])) if suffix(file) in cells.SPREADSHEETS else table
+    return table.with_columns(cells.unescaped(table["name"])) if has_cells else table
 
 
 def _fields(line: str) -> list[str]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def _matches(parts: list[str], pattern: list[str]) -> bool:
 class OutputGuard:
     def __init__(self, inputs: Sequence[str], files: Sequence[InputFile]) -> None:
         self._inputs = {name: _real(name) for name in inputs if name != "-"}
-        self._files = files
+        self._files, self._reads_stdin = files, "-" in inputs
 
     def check(self, output: str) -> None:
         """Refuse an output that would replace an input, or that the same input would read next time."""
@@ -44,6 +45,8 @@ class OutputGuard:
             return
         if Path(output).is_dir():
             raise MrlabError(f"{output}: it is a folder; give the name of a file")
+        if self._reads_stdin and _is_stdin(output):
+            raise MrlabError(f"{output}: it would overwrite standard input's file; choose another name")
         found = filesystem(output).stat(output)
         for file in self._files:  # reached through a link
             if found and file.size == found.size and not is_hdfs(file.location) and _is_same(output, file.location):
@@ -59,6 +62,12 @@ class OutputGuard:
         nearest = next(folder for folder in Path(output).absolute().parents if folder.exists())
         if not Path(output).exists() and not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise MrlabError(f"{output}: cannot write in {nearest}; choose another place")
+
+
+def _is_stdin(path: str) -> bool:
+    with suppress(OSError):
+        return Path(path).is_file() and os.path.samestat(Path(path).stat(), os.fstat(0))
+    return False
 
 
 def _is_same(first: str, second: str) -> bool:

@@ -1,6 +1,7 @@
 """A job's whole answer, as runs in a store, and the files that it can be written to."""
 
 import io
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO
@@ -17,6 +18,7 @@ from mrlab.formats.storage import base_name, is_hdfs
 
 FORMATS = (".txt", ".csv", ".tsv", ".parquet")
 LINE_BREAKING = r"[\t\n\r]"
+RELEASE_SECONDS = 3
 
 
 def format_of(output: str) -> str:
@@ -114,8 +116,16 @@ class Answer:
         return escaped
 
     def _write_parquet(self, file: BinaryIO) -> None:
+        released = threading.Event()
+
+        def source(*_: Any) -> Iterator[pl.DataFrame]:
+            try:
+                yield from self.batches()
+            finally:
+                released.set()
+
         try:
-            rows = register_io_source(lambda *_: self.batches(), schema=self.schema)
-            rows.sink_parquet(file, compression="snappy")
+            register_io_source(source, schema=self.schema).sink_parquet(file, compression="snappy")
         except pl.exceptions.PolarsError as error:  # how polars reports a full disk
+            released.wait(RELEASE_SECONDS)  # the process would abort if it ended while polars' thread is in Python
             raise OSError(str(error).partition("\n")[0]) from error

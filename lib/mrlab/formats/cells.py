@@ -9,6 +9,7 @@ import polars as pl
 
 from mrlab.errors import at, unknown
 from mrlab.formats.storage import InputFile
+from mrlab.formats.streams import suffix
 
 SEPARATORS = {"tab": "\t", "space": " ", "comma": ",", "semicolon": ";", "colon": ":", "bar": "|"}
 SPREADSHEETS = (".csv", ".tsv")
@@ -34,6 +35,11 @@ def is_formula(cells: Any) -> Any:
 
 def escaped(cells: pl.Expr) -> pl.Expr:
     return pl.when(is_formula(cells)).then("'" + cells).otherwise(cells).name.keep()
+
+
+def has_escapes(file: InputFile, names: Sequence[str]) -> bool:
+    """Whether it may be a table that mrlab wrote. A pipe has no extension to say so."""
+    return suffix(file) in SPREADSHEETS or (not suffix(file) and any(names))
 
 
 def unescaped(cells: pl.Series) -> pl.Series:

@@ -86,6 +86,12 @@ def _unix_ends(text: bytes) -> bytes:
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
+def _without_marks(lines: bytes) -> bytes:
+    """Joined files bring their byte order marks along."""
+    mark = codecs.BOM_UTF8
+    return lines.removeprefix(mark).replace(b"\n" + mark, b"\n") if mark[:1] in lines else lines
+
+
 class Lines:
     """Iterates over a piece in chunks of whole lines, each line ending in LF.
 
@@ -108,13 +114,13 @@ class Lines:
             if cut:
                 chunk = b"".join([*pending, memoryview(text)[:cut]]) if pending else text[:cut]
                 self.chunk_lines = 0
-                yield chunk
+                yield _without_marks(chunk)
                 self._counted, self._uncounted = self.before + self.chunk_lines, b"" if self.chunk_lines else chunk
                 pending = []
             if cut < len(text):
                 pending.append(text[cut:])
-        if pending:
-            yield b"".join([*pending, b"\n"])
+        if last := _without_marks(b"".join(pending)):
+            yield last + b"\n"
 
     @property
     def before(self) -> int:
@@ -127,10 +133,8 @@ class Lines:
         return at(self.piece.file.name, true_line(self.piece, self.before + line), problem)
 
     def _unix_text(self) -> Iterator[bytes]:
-        after_cr, is_first = False, self.piece.start == 0
+        after_cr = False
         for text in filter(None, self._decoded()):
-            if is_first:
-                text, is_first = text.removeprefix(codecs.BOM_UTF8), False
             yield _unix_ends(text.removeprefix(b"\n") if after_cr else text)
             after_cr = text.endswith(b"\r")
 

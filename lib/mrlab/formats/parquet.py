@@ -27,6 +27,12 @@ def _opened(file: InputFile) -> Iterator[Any]:
             raise at(file.name, None, f"cannot be read as Parquet ({cause}); save it again") from error
 
 
+def has_magic(file: InputFile) -> bool:
+    """For a pipe, or a name such as `links.pq`. No text has a control byte there."""
+    with open_stored(file) as stream:
+        return stream.read(5) == b"PAR1\x15"
+
+
 def read_schema(file: InputFile) -> pl.Schema:
     with _opened(file) as table:
         return pl.DataFrame(table.schema_arrow.empty_table()).schema

@@ -9,12 +9,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from mrlab.errors import MrlabError, at
 from mrlab.formats.storage import Entry, InputFile, base_name, filesystem, is_hdfs
 from mrlab.formats.streams import check_expansion, open_stored
 from mrlab.scratch import Scratch, writing
+
+if TYPE_CHECKING:
+    import zipfile
 
 # Hidden files, Hadoop's markers, and what Windows, macOS and Office leave behind.
 HIDDEN = re.compile(r"\..*|_(SUCCESS|MRLAB|temporary|logs|(common_)?metadata|started_\d+|committed_\d+)|__MACOSX|~\$.*"
@@ -142,6 +145,15 @@ def _spooled(name: str, found: Found) -> InputFile:
         return found.copy(name, stream)
 
 
+def _document_kind(archive: "zipfile.ZipFile") -> str | None:
+    """Office documents are zip files too: a workbook's extension, or "" for another kind."""
+    names = archive.namelist()
+    if names[:1] == ["mimetype"]:
+        with archive.open("mimetype") as mark:
+            return ".ods" if mark.read(100).endswith(b".spreadsheet") else ""
+    return (".xlsx" if "xl/workbook.xml" in names else "") if "[Content_Types].xml" in names else None
+
+
 def _unzipped(file: InputFile, found: Found, alone: bool) -> list[InputFile]:
     """An archive's members, as if it were a folder. Any other file stays as it is."""
     import lzma
@@ -153,6 +165,8 @@ def _unzipped(file: InputFile, found: Found, alone: bool) -> list[InputFile]:
             return [file]
         try:
             with zipfile.ZipFile(stream) as archive:
+                if (kind := _document_kind(archive)) is not None:
+                    return [file._replace(format=kind)]
                 members = sorted((item for item in archive.infolist() if not item.is_dir()), key=lambda m: m.filename)
                 check_expansion(file.name, file.size, sum(member.file_size for member in members))
                 copies = []

@@ -6,15 +6,17 @@ import zipfile
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 from xml.etree import ElementTree
 
 import polars as pl
 
 from mrlab.errors import at, unknown
+from mrlab.formats.graph.columns import is_weighted
 from mrlab.formats.lines import CHUNK
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import check_expansion, open_stored, read_chunks
+from mrlab.options import GraphOptions, JobOptions
 from mrlab.scratch import writing
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -69,22 +71,36 @@ def _check_size(file: InputFile, sheet: str | None) -> None:
                     raise at(file.name, None, f"{problem}; delete stray cells far from the table, or save it as CSV")
 
 
-def save_as_csv(file: InputFile, sheet: str | None, path: Path) -> None:
+def _load(book: Any, name: str, dtype: str) -> Any:
+    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+
+
+def _unrounded(texts: pl.Series, numbers: pl.Series) -> pl.Series:
+    """As text, the reader gives a number only nine decimals."""
+    is_rounded = (texts.cast(pl.Float64, strict=False) != numbers).fill_null(False) & numbers.is_finite()
+    return texts.zip_with(~is_rounded, numbers.cast(pl.String))
+
+
+def save_as_csv(file: InputFile, options: JobOptions, path: Path) -> None:
     import fastexcel
 
-    _check_size(file, sheet)
+    _check_size(file, sheet := options.sheet)
     try:
         book = fastexcel.read_excel(b"".join(read_chunks(file, CHUNK)))
         if sheet is not None and sheet not in book.sheet_names:
             raise at(file.name, None, str(unknown("sheet", sheet, book.sheet_names)))
         names = book.sheet_names if sheet is None else [sheet]
-        sheets = [book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in names]
+        sheets = [_load(book, name, "string") for name in names]
         filled = [one for one in sheets if one.height and (sheet or one.visible == "visible")]
         frame = filled[0].to_polars() if filled else pl.DataFrame()
+        if filled and isinstance(options, GraphOptions) and is_weighted(options):
+            frame = pl.DataFrame(list(map(_unrounded, frame, _load(book, filled[0].name, "float").to_polars())))
     except fastexcel.FastExcelError as error:
         cause = str(error).partition("\n")[0]
         raise at(file.name, None, f"cannot be read as a workbook ({cause}); save it again, or as CSV") from error
     if len(filled) > 1:
         raise at(file.name, None, f"it has the sheets {', '.join(repr(s.name) for s in filled)}; choose with --sheet")
+    if not getattr(options, "strip_gutenberg", False):  # a row on each line, so that messages give its number
+        frame = frame.with_columns(pl.col(pl.String).str.replace_all(r"[\r\n]+", " "))
     with writing(path.parent):
         frame.write_csv(path, include_header=False, include_bom=True)

@@ -91,7 +91,7 @@ class TextJob(SplitJob):
 
     def _read(self, record: Any, count: Any, needs_ids: bool) -> Iterator[Block]:
         split = Split.load(record)
-        reader = DocumentReader(self.choices, self.plan.is_single, needs_ids, self.plan.task_memory)
+        reader = DocumentReader(self.choices, self.plan.is_single, needs_ids, self.plan.task_memory, self.plan.proven)
         batches = self.watched(reader.read(split.pieces))
         blocks = count(batches, self.choices, self.plan.task_memory, reader.reading)
         tags = (tag_of("terms", split.number, number) for number in itertools.count())

@@ -51,8 +51,8 @@ class TextInput(Input):
     def __init__(self, driver: Driver, needs_ids: bool) -> None:
         super().__init__(driver)
         self._reader = DocumentReader(self.options, self.found.is_single, needs_ids, self.context.task_memory)
-        if self.found.is_single:
-            self.pieces = list(map(self._reader.planned, self.pieces))
+        self.pieces = self._reader.plan_first(self.pieces)
+        driver.plan["proven"] = self._reader.first_table or ()
         if needs_ids or self.options.strip_gutenberg:
             self.context.make_room(self._largest_document() * memory_per_byte(self.options))
 

@@ -157,7 +157,7 @@ def _texts(source: Any, given: Mapping[str, Any], needs_ids: bool) -> Iterator[p
         return
     found, options, _ = inputs.open_input(source, WordCountOptions, given)
     reader = DocumentReader(options, found.is_single, False, working_memory(options))
-    for batch in reader.read([Piece.whole(file, options.encoding) for file in found.files]):
+    for batch in reader.read(reader.plan_first([Piece.whole(file, options.encoding) for file in found.files])):
         yield pl.DataFrame({"document": batch.names.fill_null(""), "text": pl.Series(batch.texts(), dtype=pl.String)})
 
 

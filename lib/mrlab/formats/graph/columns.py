@@ -28,6 +28,7 @@ ROLES = re.compile(
     "(?:employee|manager|calle[re]|winner|loser|ego|alter|(?:co)?author|student|teacher|player|team|customer|product"
     "|item|gene|protein|airport|city|word|hero)s?"
 )
+NODE_TABLE = re.compile("(?:id|node|nodeid|vertex) (?:label|name|title|type|group|category|class)")
 COUNTED = re.compile("likes|cites")  # a verb, or a number of things
 NO_END = re.compile("weights?|w|value|count|strength|score|date|time|timestamp")
 
@@ -119,10 +120,29 @@ def link_columns(file: InputFile, names: Sequence[str], options: GraphOptions) -
     sources = asked(options.source_column) or matching(SOURCE) or ends[:1] or (targets and matching(OWNER))
     sources = sources or [i for i in pair if i not in targets][:1]
     targets = [i for i in targets if i not in sources] or [i for i in pair if i not in sources]
-    if len(sources) != 1 or len(targets) != 1:
+    is_said = options.source_column and options.target_column
+    if not (options.source_column or options.target_column) and _are_of_nodes(names):
+        remedy = "leave it out, or give --source-column and --target-column"
+        raise at(file.name, None, f"{' and '.join(cells.shown(names))} look like nodes, and not like links; {remedy}")
+    if len(sources) != 1 or len(targets) != 1 or (not is_said and _have_rivals(names, others[:2], sources + targets)):
         known = ", ".join(cells.shown(names))
         raise at(file.name, None, f"which of {known} are a link's ends? Give --source-column and --target-column")
     return sources[0], targets[0]
+
+
+def _are_of_nodes(names: Sequence[str]) -> bool:
+    """As in the table of nodes that Gephi keeps beside its links."""
+    return bool(NODE_TABLE.fullmatch(" ".join(map(cells.plain, names))))
+
+
+def _have_rivals(names: Sequence[str], first: list[int], chosen: list[int]) -> bool:
+    """Whether the first two columns may be the ends, while a later `source` is a channel or `start` a time."""
+    if len(first) < 2 or {*first} == {*chosen}:
+        return False
+    pair = [names[i] for i in first]
+    is_linked = _count(pair[:1], OWNER) and _count(pair[1:], LINKED)
+    may_be_span = {*first}.isdisjoint(chosen) and [cells.plain(names[i]) for i in chosen] == ["start", "end"]
+    return bool(is_linked or may_be_span or _count(pair, NUMBERED) == 2 or _count(pair, ROLES) == 2)
 
 
 def is_weighted(options: GraphOptions) -> bool:

@@ -20,7 +20,7 @@ from mrlab.formats.streams import suffix
 from mrlab.options import GraphOptions
 
 MOST_NODES = 500_000_000
-NETWORKX_WEIGHT = re.compile(r"\S+ \S+ \{'weight': [^\s,]+\}")
+NETWORKX_WEIGHT = re.compile(r"(\S+ \S+ |.+[\t,;|])\{'weight': [^\s,]+\}")
 
 
 class TwoReadingsError(MrlabError):
@@ -46,6 +46,10 @@ class GraphLayout(NamedTuple):
     has_decimal_commas: bool = False
     is_symmetric: bool = False
     size: tuple[int, int] = (0, 0)  # a matrix's nodes and entries
+    has_weight_dicts: bool = False  # as networkx writes them
+    # For lines that are unlike any in the head.
+    number_separators: str = ""  # they too separate, in a line that has no name
+    doubts_hashtags: bool = False
 
     @property
     def has_lists(self) -> bool:
@@ -76,16 +80,25 @@ class Proven(NamedTuple):
     # Of the largest `part-*` file. One program wrote them all, and a small one may not show how.
     separator: str | None = None
     has_heading: bool = True
+    # Of the first file, if it is a table. Files that were cut from the same one have no header.
+    columns: Sequence[str] = ()
+    column_separator: str = ""
+
+    def after(self, first: Piece) -> "Proven":
+        layout: GraphLayout = first.layout
+        if layout.form != "edges" or not any(layout.columns):
+            return self
+        return self._replace(columns=layout.columns, column_separator=layout.separators[0])
 
 
-def shown_by(part: Piece) -> Proven:
+def shown_by(part: Piece, proven: Proven) -> Proven:
     """Spaces prove nothing, as they may stand in names; nor does a separator that the part never uses."""
     layout: GraphLayout = part.layout
     if layout.form not in ("edges", "adjacency", "pairs") or layout.punctuation:
-        return Proven()
+        return proven
     mark = layout.separators[0]
     is_shown = mark != " " and mark in read_head(part.file, part.encoding).text
-    return Proven(separator=mark if is_shown else None, has_heading=layout.skip > 0)
+    return proven._replace(separator=mark if is_shown else None, has_heading=layout.skip > 0)
 
 
 def with_layout(piece: Piece, options: GraphOptions, proven: Proven) -> Piece:
@@ -107,7 +120,9 @@ def with_layout(piece: Piece, options: GraphOptions, proven: Proven) -> Piece:
         head = head._replace(text=head.text.replace("\xa0", " "))
         sample = Sample(piece.file, head, options, proven.separator if is_part else None)
         style = punctuation.find_style(sample)
-        layout = _rewritten_layout(sample, style) if style else _line_layout(sample, proven.form)
+        layout = _rewritten_layout(sample, style) if style else _line_layout(sample, proven)
+        is_open = layout.comments and options.comments is None
+        layout = layout._replace(doubts_hashtags=is_open and not sample.has_hashtags)
     return piece._replace(encoding=head.encoding, layout=layout)
 
 
@@ -145,10 +160,10 @@ def _matrix_layout(file: InputFile, head: Head, options: GraphOptions) -> GraphL
 def _rewritten_layout(sample: Sample, name: str) -> GraphLayout:
     head = sample.head._replace(text=punctuation.STYLES[name].rewrite(sample.head.text))
     options = replace(sample.options, format=sample.options.format or "adjacency")
-    return _line_layout(Sample(sample.file, head, options, "\t"), None)._replace(punctuation=name)
+    return _line_layout(Sample(sample.file, head, options, "\t"), Proven())._replace(punctuation=name)
 
 
-def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
+def _line_layout(sample: Sample, proven: Proven) -> GraphLayout:
     file, options = sample.file, sample.options
     notations.refuse_other_files(sample)
     top = headers.find_top(sample)
@@ -160,7 +175,7 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
         if is_weighted(options):
             raise at(file.name, None, "a PageRank output has no weights; give the graph, and this file as --start")
         return GraphLayout("ranks", "\t,", comments=False, target=2)
-    marks, names = _separators_and_names(sample, lines, top)
+    marks, names = _inherited(sample, lines, top, proven) or _separators_and_names(sample, lines, top)
     rows = [sample.split(line, marks) for line in lines]
     margin = min(next((i for i, cell in enumerate(row) if cell), 0) for row in rows)  # empty columns on the left
     rows = rows if names else [list(filter(None, row)) for row in rows]
@@ -170,18 +185,17 @@ def _line_layout(sample: Sample, proven: str | None) -> GraphLayout:
     layout = GraphLayout("", marks, sample.quotes, sample.comments, top.skip, repeated, names, margin, margin + 1)
     layout = layout._replace(list_end=list_end)
     found = forms.Rows(sample, top.skip, rows, marks, names, list_end)
-    form = _form(found, proven)
+    form = _form(found, proven.form)
     if form == "edges":
         width = max(2, *map(len, rows)) + margin * (not names)
         layout = _with_columns(file, layout._replace(columns=names + [""] * (width - len(names))), options)
         _refuse_lost_directions(sample, names, rows)
         if layout.weight == 2 and all_match(NETWORKX_WEIGHT, lines):
-            layout = layout._replace(separators=marks + "}", weight=3)
+            layout = layout._replace(has_weight_dicts=True, weight=2 + (marks[0] == " "))
     elif is_weighted(options):
         raise at(file.name, None, "its lines have no weights; add them as a third field, or leave out --weighted")
     elif not options.separator and all(all_match(INTEGER, filter(None, row)) for row in rows):
-        # Numbers hold no separators, so a line further on may use any of them.
-        layout = layout._replace(separators=marks + " \t,;")
+        layout = layout._replace(number_separators="".join(mark for mark in " \t,;" if mark not in marks))
     ends = [layout.source, layout.target] if names else [0, 1]
     weights = (row[column] for row in rows if 0 <= (column := layout.weight - margin * (not names)) < len(row))
     has_commas = any("," in weight and (marks[0] == ";" or not re.match(THOUSANDS, weight)) for weight in weights)
@@ -196,6 +210,16 @@ def _refuse_lost_directions(sample: Sample, names: Sequence[str], rows: list[lis
     if says_both and not (getattr(sample.options, "undirected", True) or sample.options.format):
         problem = "its Type column says Undirected; give --undirected, or --format edges to follow links as written"
         raise at(sample.file.name, None, problem)
+
+
+def _inherited(sample: Sample, lines: list[str], top: headers.Top, proven: Proven) -> tuple[str, list[str]] | None:
+    """The first file's separator and names, for a file whose rows fit them and that has no header."""
+    if top.skip or not proven.columns:
+        return None
+    mark, width = proven.column_separator, len(proven.columns)
+    widths = {len(sample.split(line, mark)) for line in lines}
+    is_filled_out = all(line.count(mark) >= width - 1 for line in lines)
+    return (mark, list(proven.columns)) if max(widths) <= width and is_filled_out else None
 
 
 def _separators_and_names(sample: Sample, lines: list[str], top: headers.Top) -> tuple[str, list[str]]:

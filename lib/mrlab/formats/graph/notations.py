@@ -11,6 +11,7 @@ REMEDY = "save it with `source target` on each line"
 FILES = {
     "GraphML and GEXF": r"<\?xml|<graphml|<gexf",
     "DOT and GML": r"(strict )?(di)?graph\b[^\n]*\s*[{[]\s",
+    "LGL": r"(?:# \S+\n(?:[^\s#,;:|]+\n)*+){2,}+(?<!# )\Z",
     "Pajek": r"\*vertices",
     "DIMACS": r"(c( .*)?\n)*p (sp|edges?|col|max|min|asn|tw) [0-9]+ [0-9]+\s",
     "JSON and Python": r"""\{\s*("[^"]*"|'[^']*'|[0-9]+)\s*:|\[\s*(\{|\[\s*(["']|[0-9]+,))""",

@@ -9,19 +9,25 @@ import numpy as np
 from mrlab.errors import MrlabError, excerpt
 from mrlab.formats import cells
 from mrlab.formats.blocks import Block
+from mrlab.formats.graph.forms import DECIMAL
 from mrlab.formats.graph.layout import GraphLayout
 from mrlab.formats.graph.links import BAD_WEIGHT, FAULTS, links_of, read_weights
 from mrlab.formats.graph.punctuation import STYLES
+from mrlab.formats.graph.sample import HASHTAG, hashtag_doubt
 from mrlab.formats.labels import Labels
 from mrlab.formats.lines import WINDOW, Lines, plain_spaces, true_line
-from mrlab.formats.streams import suffix
 from mrlab.formats.vocabulary import Vocabulary, padded, span_texts
 from mrlab.kernels import fields
 from mrlab.kernels.arrays import take
 from mrlab.kernels.compile import Array
 
+WEIGHT_OR_DATE = rf"^(?:{DECIMAL.pattern}|[0-9]+[-/.][0-9]+[-/.][0-9]+([T ].*)?)$"
 WHOLE_FLOAT = re.compile(rb"\.0(?![0-9eE])")
 UNIT = "\x1f"  # stands between the cells of a line once the csv module has taken off their quotes
+SPARE = b"\x1e"  # stands for a separator that only numbers have between them
+AMONG_NUMBERS = b'0123456789+" \t,;\n-'
+NUMBER_LINES = re.compile(rb'(?m)(?:^[0-9+" \t,;-]*+\n)++')
+UNQUOTED_LINES = re.compile(rb'(?m)(?:^[0-9+" \t,;-]*+\n|^[^"\n]*+\n)++')
 
 
 class LineParser:
@@ -49,7 +55,10 @@ class LineParser:
         chunk = plain_spaces(chunk)
         if layout.punctuation:
             chunk = STYLES[layout.punctuation].rewrite(chunk.decode()).encode()
-        chunk, classes = self._unquoted(self._without_headers(chunk, skip))
+        chunk = self._without_headers(chunk, skip)
+        if layout.doubts_hashtags and b"#" in chunk and (tag := HASHTAG.search(text := f"\n{chunk.decode()}")):
+            raise self.lines.error(text.count("\n", 0, tag.start()), hashtag_doubt(tag[1]))
+        chunk, classes = self._unquoted(*self._with_separators(chunk))
         data = padded(chunk := WHOLE_FLOAT.sub(b"", chunk) if layout.has_float_ids else chunk)
         starts, ends, lines = fields.split_fields(data, len(chunk), classes, layout.comments)
         self.lines.chunk_lines = len(lines) - 1
@@ -69,7 +78,9 @@ class LineParser:
             return self.lines.error(int(np.searchsorted(lines, field, "right")) - 1, f"{cell}: {problem}")
 
         def numbers(chosen: Array, problem: str) -> Array:
-            values = read_weights(span_texts(data, starts[chosen], ends[chosen]), layout.has_decimal_commas)
+            texts = span_texts(data, starts[chosen], ends[chosen])
+            texts = texts.str.strip_prefix("{'weight': ").str.strip_suffix("}") if layout.has_weight_dicts else texts
+            values = read_weights(texts, layout.has_decimal_commas)
             if (is_bad := np.isnan(values)).any():
                 raise error(chosen[is_bad.argmax()], problem)
             return values
@@ -88,6 +99,11 @@ class LineParser:
                 if self._parts:
                     yield self._flush()
                 self._vocabulary = Vocabulary()
+        if self._vocabulary is not None and layout.form == "pairs" and counts.max() > 1:
+            thirds = targets[(np.cumsum(counts) - counts + 1)[counts > 1]]
+            is_no_node = span_texts(data, starts[thirds], ends[thirds]).str.contains(WEIGHT_OR_DATE).to_numpy()
+            if is_no_node.any():
+                raise error(thirds[is_no_node.argmax()], "a node, or a link's weight or date? Give --format")
         if self._vocabulary is not None:
             for name, chosen in (("node", sources), ("targets", targets)):
                 part[name] = self._vocabulary.code_spans(data, take(starts, chosen), take(ends, chosen))
@@ -103,12 +119,23 @@ class LineParser:
             *top, rest = chunk.split(b"\n", skip)
             chunk = b"\n" * len(top) + rest
         if self.layout.repeated_header and (header := self.layout.repeated_header.encode()) in chunk:
-            chunk = re.sub(rb"(?m)^(?:\xef\xbb\xbf)?%s *$" % re.escape(header), b"", chunk)
+            chunk = re.sub(rb"(?m)^%s *$" % re.escape(header), b"", chunk)
         return chunk
 
-    def _unquoted(self, chunk: bytes) -> tuple[bytes, Array]:
+    def _with_separators(self, chunk: bytes) -> tuple[bytes, str]:
+        """Numbers hold no separators, so their lines may use any. A line with a name keeps to the head's."""
+        marks, spare = self.layout.separators, self.layout.number_separators.encode()
+        is_spaced = marks[0] == " "
+        may_have_names = b'"' in chunk if is_spaced else any(mark in chunk for mark in spare)
+        if not (spare and may_have_names and chunk.translate(None, AMONG_NUMBERS)):
+            return chunk, marks + spare.decode()
+        swap = bytes.maketrans(spare, SPARE * len(spare))
+        chunk = (UNQUOTED_LINES if is_spaced else NUMBER_LINES).sub(lambda lines: lines[0].translate(swap), chunk)
+        return chunk, marks + SPARE.decode()
+
+    def _unquoted(self, chunk: bytes, marks: str) -> tuple[bytes, Array]:
         """The lines for the kernel, with the class of each byte."""
-        layout, marks = self.layout, self.layout.separators
+        layout = self.layout
         is_spaced = marks[0] == " "
         if layout.quotes and b'"' in chunk:
             lines = chunk.decode().split("\n")[:-1]
@@ -119,7 +146,10 @@ class LineParser:
             try:
                 for row in reader:
                     if reader.line_num > len(rows) + 1:
-                        raise csv.Error("a name runs over the end of its line")
+                        problem = "a quoted cell runs over the end of its line; remove its line breaks, or its column"
+                        raise self.lines.error(
+                            len(rows), f"{problem}, or give --quotes no if the quotes do not pair up"
+                        )
                     rows.append(UNIT.join(row))
             except csv.Error as error:
                 raise self.lines.error(len(rows), cells.bad_quotes(error)) from None
@@ -134,7 +164,7 @@ class LineParser:
     def _flush(self) -> Block:
         joined = {name: np.concatenate([part[name] for part in self._parts]) for name in self._parts[0]}
         names = None if self._vocabulary is None else self._vocabulary.names()
-        if names is not None and suffix(self.lines.piece.file) in cells.SPREADSHEETS:
+        if names is not None and cells.has_escapes(self.lines.piece.file, self.layout.columns):
             names = cells.unescaped(names)
         self._parts, self._vocabulary = [], None
         nodes, targets = Labels(joined["node"], names), Labels(joined["targets"], names)

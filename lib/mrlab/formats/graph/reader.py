@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from mrlab.errors import at, excerpt
+from mrlab.errors import MrlabError, at, excerpt
 from mrlab.formats import cells, parquet
 from mrlab.formats.blocks import Block
 from mrlab.formats.graph.layout import GraphLayout, Proven, TwoReadingsError, shown_by, with_layout
@@ -40,9 +40,12 @@ class LinkReader:
         """Plan the first few files now: a mistake shows before any work, and one file may settle another's form."""
         pieces = list(pieces)
         first = range(min(len(pieces), PLANNED_FILES))
+        if len(pieces) > 1:
+            with suppress(MrlabError):  # it is planned again, when more is known
+                self.proven = self.proven.after(self.planned(pieces[0]))
         if parts := [pieces[number] for number in first if cells.is_part(pieces[number].file)]:
             with suppress(NotTextError, TwoReadingsError):
-                self.proven = shown_by(self.planned(max(parts, key=lambda part: part.file.size)))
+                self.proven = shown_by(self.planned(max(parts, key=lambda part: part.file.size)), self.proven)
         for number in first:
             with suppress(NotTextError, TwoReadingsError):
                 pieces[number] = self.planned(pieces[number])

@@ -16,6 +16,7 @@ NUMBER = re.compile(cells.NUMBER)
 DATE = re.compile(r"([0-9]{4}([-/])[0-9]{1,2}\2[0-9]{1,2}|[0-9]{1,2}([-/.])[0-9]{1,2}\3[0-9]{4})([T ][0-9].*)?")
 ANY_SEPARATOR = re.compile(r'[\s,;:|"\[\]]+')
 REMARK = re.compile(r"\s#(\s.*)?$")
+HASHTAG = re.compile(r'\n[ "]*(#[^\s#][^\s#,;"]*)')  # at a line's start
 LINES, RUN = 150, 5000
 MANY_LINES = 10  # fewer were likely typed, and show no pattern that could not be chance
 
@@ -29,13 +30,15 @@ def all_match(pattern: re.Pattern[str], texts: Iterable[str]) -> bool:
     return all(map(pattern.fullmatch, texts))
 
 
+def hashtag_doubt(name: str) -> str:
+    problem = f"{excerpt(name)} may be a node, so lines that start with # may be links or comments"
+    return f"{problem}; give --comments no or --comments yes"
+
+
 def _refuse_hashtags(file: InputFile, text: str) -> None:
     """Hashtags make good node names, and then a line that starts with one is a link."""
-    if "#" not in text or not re.search(r'^[ "]*#[^\s#]', text, re.MULTILINE):
-        return
     if tagged := re.search(r'^[ "]*(?:[^\s#"].*|#[^\s#,;"]+"?)[\s,;"](#[^\s#,;"]+)', text, re.MULTILINE):
-        problem = f"{excerpt(tagged[1])} may be a node, so lines that start with # may be links or comments"
-        raise at(file.name, text.count("\n", 0, tagged.start()) + 1, f"{problem}; give --comments no or --comments yes")
+        raise at(file.name, text.count("\n", 0, tagged.start()) + 1, hashtag_doubt(tagged[1]))
 
 
 class Sample:
@@ -43,7 +46,8 @@ class Sample:
 
     def __init__(self, file: InputFile, head: Head, options: GraphOptions, usual_separator: str | None) -> None:
         self.file, self.head, self.options, self.usual_separator = file, head, options, usual_separator
-        if options.comments is None:
+        self.has_hashtags = "#" in head.text and bool(HASHTAG.search(f"\n{head.text}"))
+        if options.comments is None and self.has_hashtags:
             _refuse_hashtags(file, head.text)
         self.comments = options.comments is not False
         self.quotes = options.quotes is not False

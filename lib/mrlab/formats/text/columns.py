@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mrlab.errors import at
 from mrlab.formats import cells
 from mrlab.formats.storage import InputFile
-from mrlab.formats.text.headers import ID_NAMES, LABEL_NAMES, LETTER, TEXT_NAMES
+from mrlab.formats.text.headers import ANY_ID, ID_NAMES, LABEL_NAMES, LETTER, TEXT_NAMES
 from mrlab.options import TextOptions
 
 SEVERAL_TERMS = re.compile(r"\S[\s,;|]+\S|[\u2e80-\u9fff]{5}")  # Chinese and Japanese have no spaces
@@ -39,7 +39,7 @@ def id_and_texts(
         ids = [cells.column_number(file, columns, options.id_column)]
     else:
         ids = [names.index(name) for name in ID_NAMES if name in names][:1]
-        ids += [i for i, name in enumerate(columns) if re.search(r"([ _](?i:id)|[a-z]I[dD])$", name)]
+        ids += [i for i, name in enumerate(columns) if ANY_ID.search(name)]
         ids = [i for i in ids + [0] * _are_id_and_text(names, contents, texts) if i not in texts]
         if not ids and len(names) > 1 and not names[0] and 0 not in texts:  # pandas' index, or no header
             ids = [0]

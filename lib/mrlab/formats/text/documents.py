@@ -5,8 +5,8 @@ import io
 import json
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from typing import NamedTuple
+from contextlib import nullcontext, suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ import polars as pl
 from mrlab.errors import at
 from mrlab.formats import cells, parquet
 from mrlab.formats.labels import to_bytes
-from mrlab.formats.lines import CHUNK, Lines, Piece, count_lines, plain_spaces, true_line
+from mrlab.formats.lines import CHUNK, Lines, NotTextError, Piece, count_lines, plain_spaces, true_line
 from mrlab.formats.reading import Reading
 from mrlab.formats.splits import has_line_ranges
 from mrlab.formats.streams import suffix
@@ -61,8 +61,11 @@ def place(piece: Piece, line: int) -> str:
 class DocumentReader:
     """Without `needs_ids`, as for word counts, a plain file has no ids and need not be held whole."""
 
-    def __init__(self, options: TextOptions, is_single: bool, needs_ids: bool, task_memory: int) -> None:
+    def __init__(
+        self, options: TextOptions, is_single: bool, needs_ids: bool, task_memory: int, proven: Sequence[Any] = ()
+    ) -> None:
         self.options, self.needs_ids = options, needs_ids
+        self.first_table = TextLayout(*proven) if proven else None
         self.reading = Reading(is_single)
         room = task_memory // memory_per_byte(options)
         least = max(int(min(lone_task_memory(options) / memory_per_byte(options), SMALLEST_LIMIT)), 2**20)
@@ -77,10 +80,20 @@ class DocumentReader:
         if piece.layout is not None:
             return piece._replace(layout=TextLayout(*piece.layout))
         if is_by_rows(piece.file, self.options, self.reading.is_single):
-            piece = with_layout(piece, self.options, self.needs_ids)
+            piece = with_layout(piece, self.options, self.needs_ids, self.first_table)
             if piece.layout.form != "file":
                 return piece
         return piece._replace(layout=self._file_layout)
+
+    def plan_first(self, pieces: Sequence[Piece]) -> list[Piece]:
+        """Plan the first file now, if it is the only one or its header may hold for the others."""
+        if self.reading.is_single:
+            return list(map(self.planned, pieces))
+        if suffix(pieces[0].file) in cells.SPREADSHEETS:
+            with suppress(NotTextError):
+                layout: TextLayout = self.planned(pieces[0]).layout
+                self.first_table = layout if layout.form == "csv" and any(layout.columns) else None
+        return list(pieces)
 
     def divisible(self, piece: Piece) -> Piece | None:
         piece = self.planned(piece)
@@ -166,7 +179,7 @@ class DocumentReader:
             if self.needs_ids and len(nameless := (batch.names.fill_null("") == "").arg_true()):
                 where = place(piece, int(batch.lines[nameless[0]]))
                 raise at(f"{piece.file.name}, {where}", None, "the id is empty; fill it in, or give --ids row")
-            names = cells.unescaped(batch.names) if suffix(piece.file) in cells.SPREADSHEETS else batch.names
+            names = cells.unescaped(batch.names) if cells.has_escapes(piece.file, layout.columns) else batch.names
             yield batch._replace(names=names, piece=piece)
 
     def _lines(self, lines: Lines, layout: TextLayout) -> Iterator[Documents]:
@@ -225,7 +238,7 @@ def _csv_rows(lines: Lines, layout: TextLayout) -> Iterator[Row]:
     start = 0
     try:
         for number, row in enumerate(reader):
-            is_header = layout.skip and width > 1 and [cell.strip("\ufeff ") for cell in row] == header
+            is_header = layout.skip and width > 1 and [cell.strip() for cell in row] == header
             if number >= layout.skip and any(map(str.strip, row)) and not is_header:
                 if any(map(str.strip, row[width:])):
                     problem = f"{len(row)} cells for {width} columns; quote text that holds a {layout.separator!r}"

@@ -17,6 +17,7 @@ LIKELY_ID_NAMES = (*ID_NAMES, "title")
 LIKELY_TEXT_NAMES = (*TEXT_NAMES, "story", "lyrics", "summary", "sentence", "article")
 LABEL_NAMES = ("label", "class", "category", "sentiment", "topic", "rating", "author", "date", "year")
 MANY_ROWS = 10
+ANY_ID = re.compile(r"([ _](?i:id)|[a-z]I[dD])$")
 LETTER = re.compile(r"[^\W\d]")
 
 
@@ -27,6 +28,8 @@ def starts_table(lines: list[str], needs_ids: bool) -> bool:
     may_be_prose = lines[0].endswith(".") or not any(cells.plain(name).endswith("id") for name in names)
     if _names_id_and_text(names):
         return not (may_be_prose and re.search("[,;] ", lines[0]))
+    if "," in lines[0] and " " not in lines[0].strip() and _are_likely_or_ids(names):
+        return True
     rows = [[cell.strip('" ') for cell in line.split("\t")] for line in lines]
     has_index = not rows[0][0] and cells.are_positions([row[0] for row in rows[1:MANY_ROWS]])
     return needs_ids and len(rows[0]) > 1 and (has_index or _are_all_likely(rows[0]) or _has_made_up_header(rows))
@@ -65,6 +68,12 @@ def _are_longer(names: list[str], body: list[list[str]]) -> bool:
 
 def _are_all_likely(names: list[str]) -> bool:
     return len(names) > 1 and {*map(cells.plain, names)} <= {*LIKELY_ID_NAMES, *LIKELY_TEXT_NAMES, *LABEL_NAMES}
+
+
+def _are_likely_or_ids(names: list[str]) -> bool:
+    """Such as `review_id,review`, with a text among them."""
+    has_text = any(cells.plain(name) in LIKELY_TEXT_NAMES for name in names)
+    return has_text and _are_all_likely(["id" if ANY_ID.search(name.strip('"')) else name for name in names])
 
 
 def _are_like_names(row: list[str], most_words: int = 3) -> bool:

@@ -13,7 +13,7 @@ import polars as pl
 
 from mrlab.errors import at, excerpt
 from mrlab.formats import cells, parquet
-from mrlab.formats.lines import Piece, read_head
+from mrlab.formats.lines import Lines, Piece, read_head
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix
 from mrlab.formats.text import headers
@@ -56,11 +56,17 @@ def is_by_rows(file: InputFile, options: TextOptions, is_single: bool) -> bool:
     if options.documents:
         return options.documents == "lines" or suffix(file) in (*WORKBOOKS, ".parquet")
     asked = options.ids or options.id_column or options.text_column
-    return bool(is_single or cells.is_part(file) or asked or suffix(file) in TABLES)
+    if is_single or cells.is_part(file) or asked or suffix(file) in TABLES:
+        return True
+    head = read_head(file, options.encoding).text if suffix(file) == ".json" else ""
+    return bool(head and _json_object(head.lstrip().partition("\n")[0]))
 
 
-def with_layout(piece: Piece, options: TextOptions, needs_ids: bool) -> Piece:
-    """For a file of many documents: its piece, with the encoding and the layout."""
+def with_layout(piece: Piece, options: TextOptions, needs_ids: bool, first_table: TextLayout | None) -> Piece:
+    """For a file of many documents: its piece, with the encoding and the layout.
+
+    `first_table` is that of the input's first file, whose header holds for files that were cut from the same table.
+    """
     file = piece.file
     if suffix(file) == ".parquet":
         schema = parquet.read_schema(file)
@@ -75,9 +81,9 @@ def with_layout(piece: Piece, options: TextOptions, needs_ids: bool) -> Piece:
     if not lines:
         layout = TextLayout("lines", needs_ids)
     elif suffix(file) in JSON_LINES or _json_object(lines[0]) or (suffix(file) == ".json" and needs_ids):
-        layout = _json_layout(file, lines, options)
+        layout = _json_layout(piece, lines, options)
     elif is_table or (options.header is None and headers.starts_table(lines, needs_ids)):
-        layout = _csv_layout(file, head.text, options)
+        layout = _csv_layout(file, head.text, options, first_table)
     elif needs_ids or options.ids or options.documents:
         layout = _line_layout(file, lines, options, needs_ids)
     else:
@@ -119,13 +125,24 @@ def _json_object(line: str) -> dict[str, Any]:
     return {}
 
 
-def _json_layout(file: InputFile, lines: list[str], options: TextOptions) -> TextLayout:
+def _has_key(piece: Piece, key: str) -> bool:
+    """A key that few records have may first come anywhere."""
+    written = json.dumps(key), json.dumps(key, ensure_ascii=False)
+    chunks = (text for chunk in Lines(piece) if any(map((text := chunk.decode()).__contains__, written)))
+    return any(key in _json_object(line) for text in chunks for line in text.split("\n"))
+
+
+def _json_layout(piece: Piece, lines: list[str], options: TextOptions) -> TextLayout:
+    file = piece.file
     strings: dict[str, list[str]] = {}
     for line in lines:
         for key, value in _json_object(line).items():
             strings.setdefault(key, []).extend([value] if isinstance(value, str) else [])
     if not strings:
         raise at(file.name, None, "not JSON Lines; save it with one JSON object on each line")
+    for key in options.text_column or ():
+        if cells.plain(key) not in map(cells.plain, strings) and not key.isdecimal() and _has_key(piece, key):
+            strings[key] = []
     contents = [Content.of(column)._replace(has_words=bool(column)) for column in strings.values()]
     return _choose(file, TextLayout("json", columns=list(strings)), contents, options)
 
@@ -140,7 +157,7 @@ def _sample(text: str, separator: str, quotes: bool) -> tuple[list[list[str]], b
     return rows, True
 
 
-def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
+def _csv_layout(file: InputFile, text: str, options: TextOptions, first_table: TextLayout | None) -> TextLayout:
     def read(separator: str) -> tuple[str, bool, list[list[str]]]:
         rows, is_sound = _sample(text, separator, options.quotes is not False)
         if not is_sound and separator == "\t" and options.quotes is None:  # many TSV files know no quoting
@@ -163,6 +180,8 @@ def _csv_layout(file: InputFile, text: str, options: TextOptions) -> TextLayout:
         )
         if options.header or (options.header is None and headers.is_unfamiliar_header(file, rows[first:])):
             header = first
+    if header is None and first_table and (separator, width) == (first_table.separator, len(first_table.columns)):
+        return first_table._replace(skip=0, quotes=quotes)
     body = rows[first + (header is not None) :]
     columns = [name.strip() for name in rows[header]] if header is not None else [""] * width
     contents = [Content.of([row[i] for row in body if i < len(row)]) for i in range(len(columns))]
