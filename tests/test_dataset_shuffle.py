@@ -11,7 +11,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 from itertools import product
-from operator import add
+from operator import add, iadd
 from pathlib import PurePosixPath
 from zoneinfo import ZoneInfo
 
@@ -152,6 +152,13 @@ def test_two_of_something_are_no_pair(result):
         with pytest.raises(TaskError, match="is not a pair"):
             list(operation.apply(one))
     assert list(Map("", lambda *_: iter("US")).apply(one)) == [("U", "S")]
+
+
+@pytest.mark.parametrize("value", [[0], [[0]], Counter("a"), np.ones(1)], ids=repr)
+def test_a_fold_in_place_changes_no_other_key(value):
+    expected = {"a": repr(value + value), "b": repr(value)}
+    found = shuffled(Fold("", iadd), [("a", value), ("b", value), ("a", value)], 10**6)
+    assert {key: repr(total) for key, total in found} == expected
 
 
 def test_nans_come_last_in_a_top_by_key():

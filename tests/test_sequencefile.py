@@ -81,8 +81,8 @@ def test_numpy_scalars_are_written_as_their_writables():
 
 
 def test_times_of_numpy_and_pandas():
-    times = [np.datetime64("2020-01-02T03:04"), pd.NaT, np.datetime64("NaT")]
-    assert taggedjson.loads(taggedjson.dumps(times)) == [datetime(2020, 1, 2, 3, 4), None, None]
+    times = [np.datetime64("2020-01-02T03:04"), pd.NaT, np.datetime64("NaT"), pd.NA]
+    assert taggedjson.loads(taggedjson.dumps(times)) == [datetime(2020, 1, 2, 3, 4), None, None, None]
     with pytest.raises(MrlabError, match="nanoseconds"):
         taggedjson.dumps(pd.Timestamp(1))
 

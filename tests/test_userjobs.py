@@ -163,6 +163,19 @@ def test_tables_as_output(tmp_path, oak):
     assert list(pd.read_parquet(tmp_path / "out.parquet").key) == list(result.table.key) == ["=Oak oak", "=OAK elm"]
 
 
+def test_a_reducer_may_change_its_key(tmp_path):
+    class Changing(MRJob):
+        def mapper(self, _, line):
+            yield [line], 1
+
+        def reducer(self, key, ones):
+            key.append("total")
+            yield key, sum(ones)
+
+    (tmp_path / "a.txt").write_text("a\n" * 5000)
+    assert list(mrlab.run(Changing, tmp_path / "a.txt")) == [(["a", "total"], 5000)]
+
+
 def test_records_written_past_the_protocol_are_refused_and_not_lost(oak):
     class Writing(MRJob):
         def mapper(self, _, line):

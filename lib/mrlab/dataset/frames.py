@@ -5,12 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from mrlab.errors import unknown
+from mrlab.errors import MrlabError, unknown
 
 Columns = Hashable | list[Hashable] | None
 
 
 def pairs_of(data: "pd.DataFrame | pd.Series", key: Columns, value: Columns) -> Iterable[tuple[Any, Any]]:
+    if not isinstance(data, pd.DataFrame | pd.Series):
+        raise MrlabError(f"from_pandas takes pandas' DataFrame or Series, not {type(data)}; convert it first")
     if isinstance(data, pd.Series):
         return zip(data.index.tolist(), data.tolist(), strict=True)
     if key is None and value is None and {"key", "value"} <= set(data.columns):

@@ -25,6 +25,7 @@ LONGEST_STRIDE = 2**14  # pairs between two looks at a buffer's size
 FLUSH_KEYS = 2**14  # divided and pickled at a time, while they are in the processor's cache
 MANY_KEYS = 2**15  # a dict of more outgrows that cache
 KERNEL_MEMORY = 3 * 2**26  # a task with a smaller buffer has no room for numba
+UNCHANGING = frozenset([int, float, str, bytes, bool, type(None)])
 MISSING: Any = object()
 
 
@@ -85,11 +86,11 @@ class Scatter:
             try:
                 total = totals[key]  # quicker than `get`, unless most keys are new
             except KeyError:
-                totals[key] = value
+                totals[key] = value if type(value) in UNCHANGING else _own(value)
                 continue
             except TypeError:
                 if (key := self._hashable(key)) not in totals:
-                    totals[key] = value
+                    totals[key] = _own(value)
                     continue
                 total = totals[key]
             try:
@@ -137,6 +138,13 @@ class Scatter:
             keys.append(key)
             values.append(held)
         return buckets
+
+
+def _own(value: Any) -> Any:
+    """A total to start from. A function such as `iadd` changes it, and other keys may have the same value."""
+    if type(value) in (tuple, list, set) and UNCHANGING.issuperset(map(type, value)):
+        return type(value)(value)
+    return pickle.loads(dumps(value))
 
 
 def _from_groups(keys: list[Any], groups: list[list[Any]]) -> Iterator[bytes]:

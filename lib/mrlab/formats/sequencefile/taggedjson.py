@@ -82,7 +82,7 @@ def _tagged(value: Any) -> Any:
             return {"$complex": str(value)}
         case Decimal():
             return {"$decimal": str(value)}
-        case datetime() if value != value:  # pandas' NaT
+        case _ if type(value).__name__ in ("NAType", "NaTType"):  # pandas' gaps
             return None
         case datetime() | timedelta() if getattr(value, "nanosecond", 0) or getattr(value, "nanoseconds", 0):
             raise MrlabError(f"{value} cannot be saved with its nanoseconds; map it to its .round('us') first")

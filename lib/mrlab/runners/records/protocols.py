@@ -34,9 +34,14 @@ def encoded(pairs: Pairs, write: Callable[[Any, Any], bytes]) -> Records:
 
 
 def decoded(chunks: Iterable[Chunk], read: Callable[[bytes], tuple[Any, Any]]) -> Iterator[Chunk]:
+    """A key's chunks share one object, as in mrjob, so they stay one group even if a reducer changes that."""
     if _is_json(read):
+        last, shared = None, None
         for key, values in chunks:
-            yield _from_json(f"[{key.decode()},[{b','.join(values).decode()}]]")[0]
+            read_key, read_values = _from_json(f"[{key.decode()},[{b','.join(values).decode()}]]")[0]
+            if key != last:
+                last, shared = key, read_key
+            yield shared, read_values
     else:
         for key, values in chunks:
             for value in values:
