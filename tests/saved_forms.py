@@ -5,6 +5,7 @@ import gzip
 import lzma
 import zipfile
 
+from mrlab import inputs
 from mrlab.formats.streams import zstd
 
 
@@ -41,3 +42,8 @@ CONTAINERS = {
     "zip": _zipped,
     "odd name": lambda text, path: CONTAINERS["plain"](text, path.with_stem("my dätä [1] (copy)")),
 }
+
+
+def edges(source, **options):
+    """A graph as mrlab reads it."""
+    return [row for frame in inputs.edges(source, **options) for row in frame.rows()]

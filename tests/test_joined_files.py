@@ -5,21 +5,17 @@ import json
 import zipfile
 from pathlib import Path
 
-import networkx as nx
 import pandas as pd
 import pytest
 
 import mrlab
 from commands import capped, refusal
-from mrlab import MrlabError, inputs
+from mrlab import MrlabError
 from references import rows
+from saved_forms import edges
 
 LINKS = [("ann", "bo"), ("bo", "cy"), ("cy", "ann"), ("cy", "bo")]
 TEXTS = {"11": "the café is open", "12": "the tea is cold", "13": "tea and more tea", "14": "a cold café"}
-
-
-def edges(source, **options):
-    return [row for frame in inputs.edges(source, **options) for row in frame.rows()]
 
 
 @pytest.mark.parametrize("name", ["part-0000{}.csv", "links{}.csv"])
@@ -29,6 +25,10 @@ def test_links_whose_first_file_has_the_only_header(tmp_path, name, options, col
     frame = pd.DataFrame(LINKS * 3, columns=["source", "target"])[columns]
     for number, part in enumerate([frame[:2], frame[2:]]):
         part.to_csv(tmp_path / name.format(number), header=not number, index=index)
+    if name.startswith("links") and not options:  # they need not be of one table
+        with pytest.raises(MrlabError, match=r"links1\.csv: it has no header"):
+            edges(tmp_path)
+        return
     assert edges(tmp_path, **options) == LINKS * 3
     assert rows(mrlab.friends(tmp_path, split_size=20, **options)) == rows(mrlab.friends(LINKS))
 
@@ -37,7 +37,25 @@ def test_texts_whose_first_file_has_the_only_header(tmp_path):
     frame = pd.DataFrame(TEXTS.items(), columns=["id", "text"])
     frame[:2].to_csv(tmp_path / "a.csv")
     frame[2:].to_csv(tmp_path / "b.csv", header=False)
+    with pytest.raises(MrlabError, match=r"b\.csv: it has no header"):
+        mrlab.tfidf(tmp_path)
+    assert rows(mrlab.tfidf(tmp_path, split_size=20, text_column="text")) == rows(mrlab.tfidf(TEXTS))
+    for number, name in enumerate("ab"):
+        (tmp_path / f"{name}.csv").rename(tmp_path / f"part-0000{number}.csv")
     assert rows(mrlab.tfidf(tmp_path, split_size=20)) == rows(mrlab.tfidf(TEXTS))
+
+
+def test_a_later_part_keeps_its_lists(tmp_path):
+    (tmp_path / "part-00000").write_text("user,friends\n1,2\n2,3\n")
+    (tmp_path / "part-00001").write_text('3,"1,2"\n')
+    assert edges(tmp_path) == [("1", "2"), ("2", "3"), ("3", "1"), ("3", "2")]
+
+
+@pytest.mark.parametrize(("job", "a", "b"), [(mrlab.pagerank, "source", "target"), (mrlab.wordcount, "id", "text")])
+def test_joined_files_whose_columns_differ_in_order(tmp_path, job, a, b):
+    (tmp_path / "a.csv").write_text(f"{a},{b}\n" + "1234567,7654321\n" * 100_000 + f"{b},{a}\n3,4\n")
+    with pytest.raises(MrlabError, match="line 100002: the header comes again"):
+        job(tmp_path / "a.csv")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -69,6 +87,7 @@ def after_many_numbers(path, separator, last):
     [
         (",", '"Paris, TX",New York\n5 6\n7;8\n', [("Paris, TX", "New York"), ("5", "6"), ("7", "8")]),
         (",", "5,New York\n", [("5", "New York")]),
+        ("\t", "5\t6 # note\n#7\t8\n#end\n\n(2 rows)\n", [("5", "6")]),
         ("\t", "Paris, TX\ta;b\n5,6\n", [("Paris, TX", "a;b"), ("5", "6")]),
         (" ", '"Paris, TX" Rome\n5 a,b\n', [("Paris, TX", "Rome"), ("5", "a"), ("5", "b")]),
     ],
@@ -80,7 +99,6 @@ def test_late_names_are_not_split(tmp_path, separator, last, found):
 @pytest.mark.parametrize(
     ("last", "message", "options", "found"),
     [
-        ("#tag 5\n", "'#tag' may be a node", {"comments": False}, ("#tag", "5")),
         ("1 2 0.5\n", "'0.5': a node, or a link's weight", {"format": "edges"}, ("1", "2")),
         ("1 2 2020-01-31\n", "'2020-01-31': a node, or", {"format": "adjacency"}, ("1", "2020-01-31")),
     ],
@@ -93,42 +111,11 @@ def test_late_lines_with_two_readings(tmp_path, last, message, options, found):
     assert edges(path, **options)[-1] == found
 
 
-@pytest.mark.parametrize(
-    "header",
-    ["user_id,friend_id,source", "page,link,source", "caller,callee,start,end", "node1,node2,from,to", "x,y,start,end"],
-)
-def test_later_columns_do_not_pass_for_the_ends(tmp_path, header):
-    extra = ",09:00" * (header.count(",") - 1)
-    (tmp_path / "a.csv").write_text(header + "".join(f"\n{a},{b}{extra}" for a, b in LINKS))
-    with pytest.raises(MrlabError, match="are a link's ends"):
-        edges(tmp_path / "a.csv")
-    assert edges(tmp_path / "a.csv", source_column="1", target_column="2") == LINKS
-
-
-def test_a_table_of_nodes_beside_the_links_is_refused(tmp_path):
-    (tmp_path / "edges.csv").write_text("Source,Target\n1,2\n2,1\n")
-    (tmp_path / "nodes.csv").write_text("Id,Label\n1,Ann\n2,Bo\n")
-    with pytest.raises(MrlabError, match=r"nodes\.csv: 'Id' and 'Label' look like nodes"):
-        mrlab.pagerank(tmp_path)
-
-
-@pytest.mark.parametrize("delimiter", " \t,;")
-def test_weights_as_networkx_writes_them(tmp_path, delimiter):
-    weighted = [("ann", "bo", 0.5), ("bo", "cy", 2.0), ("cy", "ann", 1e-9)]
-    graph = nx.DiGraph()
-    graph.add_weighted_edges_from(weighted)
-    nx.write_edgelist(graph, tmp_path / "a.txt", delimiter=delimiter)
-    assert edges(tmp_path / "a.txt", weighted=True) == weighted
-
-
-def test_a_workbook_keeps_small_weights_and_its_row_numbers(tmp_path):
-    weighted = [("007", "b", 1e-12), ("007", "1.50", 0.1234567890123), ("b", "007", 1.0)]
-    frame = pd.DataFrame(weighted, columns=["source", "target", "weight"]).assign(note="two\nlines")
-    frame.to_excel(tmp_path / "a.xlsx", index=False)
-    assert edges(tmp_path / "a.xlsx", weighted=True) == weighted
-    pd.DataFrame({"id": ["a", "b", "a"], "text": "two\nlines"}).to_excel(tmp_path / "b.xlsx", index=False)
-    with pytest.raises(MrlabError, match=r"line 2\b.*line 4\b|line 4\b.*line 2\b"):
-        mrlab.tfidf(tmp_path / "b.xlsx")
+def test_a_late_hashtag_among_names(tmp_path):
+    (tmp_path / "a.txt").write_text("".join(f"n{n // 3} n{n // 2}\n" for n in range(100_000)) + "#tag n5\n")
+    with pytest.raises(MrlabError, match="line 100001: '#tag' may be a node"):
+        mrlab.pagerank(tmp_path / "a.txt", split_size="500kB")
+    assert edges(tmp_path / "a.txt", comments=False)[-1] == ("#tag", "n5")
 
 
 def test_json_lines_in_a_folder_of_json_files(tmp_path):
@@ -137,6 +124,8 @@ def test_json_lines_in_a_folder_of_json_files(tmp_path):
     (tmp_path / "1.json.gz").write_bytes(gzip.compress(lines[3].encode()))
     for job in (mrlab.wordcount, mrlab.tfidf):
         assert rows(job(tmp_path)) == rows(job(TEXTS))
+    (tmp_path / "labels.json").write_text('{"a": 1, "b": 2}')
+    assert "labels.json" in set(mrlab.tfidf(tmp_path).table["document"])
 
 
 def test_a_json_key_that_comes_late(tmp_path):

@@ -1,5 +1,6 @@
 """From what a user names or passes to the files that tasks read."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from typing import Any, TypeVar
@@ -8,16 +9,19 @@ import numpy as np
 import polars as pl
 
 from mrlab.formats import objects, parquet, workbooks
+from mrlab.formats.graph import list_tables
 from mrlab.formats.graph.reader import LinkReader
 from mrlab.formats.lines import Piece
 from mrlab.formats.sources import Found, find_files, local_file
+from mrlab.formats.storage import base_name
 from mrlab.formats.streams import suffix
 from mrlab.formats.text.documents import DocumentReader
 from mrlab.locate import resolve
-from mrlab.options import JOB_OPTIONS, JobOptions, PageRankOptions, RunOptions, TextOptions
+from mrlab.options import JOB_OPTIONS, GraphOptions, JobOptions, PageRankOptions, RunOptions, TextOptions
 from mrlab.runners.memory import working_memory
 
 Declared = TypeVar("Declared", bound=RunOptions)
+NOTES = re.compile(r"(readme|licen[cs]e|copying|citation)\b", re.IGNORECASE)  # beside a published graph
 
 
 def open_input(source: Any, kind: type[Declared], given: Mapping[str, Any]) -> tuple[Found, Declared, list[str]]:
@@ -42,6 +46,11 @@ def open_input(source: Any, kind: type[Declared], given: Mapping[str, Any]) -> t
         if isinstance(options, JobOptions) and suffix(file) in workbooks.WORKBOOKS:
             workbooks.save_as_csv(file, options, path := found.new_copy())
             found.files[number] = local_file(file.name, path)._replace(format=file.format)
+    if isinstance(options, GraphOptions):
+        if links := [file for file in found.files if not NOTES.match(base_name(file.name))]:
+            found.left_out += [file.name for file in found.files if NOTES.match(base_name(file.name))]
+            found.files = links
+        list_tables.convert(found, options)
     return found, options, paths
 
 

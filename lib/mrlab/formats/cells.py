@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from mrlab.errors import at, unknown
+from mrlab.errors import MrlabError, at, unknown
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix
 
@@ -19,6 +19,7 @@ FORMULA = r"^'*(?:\s*[=+\-@]|[\t\r])"  # an apostrophe before one is escaped too
 NUMBER = r"^[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?$"
 UNNAMED = re.compile("|unnamed0[0-9]?|index|indexlevel0")  # pandas' index
 MADE_UP = re.compile(r"^(?:V|X|Var|_c|[Cc]olumn[ _]?)(?=[0-9])")
+OTHER_ORDER = "the header comes again with its columns in another order; give the joined files one by one"
 
 csv.field_size_limit(2**31 - 1)  # a cell may be a whole book
 
@@ -92,6 +93,11 @@ def column_number(file: InputFile, names: Sequence[str], wanted: str) -> int:
     raise at(file.name, None, str(unknown("column", wanted, known)))
 
 
+def lacks_header(file: InputFile, names: Sequence[str], options: str) -> MrlabError:
+    problem = f"it has no header, and may or may not have the first file's columns, {', '.join(shown(names))}"
+    return at(file.name, None, f"{problem}; give {options} if it has, or else add its own header")
+
+
 def read_cells(lines: Iterable[str], separator: str, quotes: bool) -> Any:
     """A csv reader that stops at a quote it cannot make sense of."""
     quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
@@ -105,14 +111,16 @@ def refuse_fence(file: InputFile, head: str) -> None:
         raise at(file.name, None, "it starts with ```, which is no data; remove that line and the one that closes it")
 
 
-def bad_quotes(error: object) -> str:
+def bad_quotes(error: object, text: bytes) -> str:
+    if b'\\"' in text:
+        return """a backslash does not escape a quote here; save it with doubled quotes (in Spark, escape='"')"""
     return f"the quotes do not pair up ({error}); mend them, or give --quotes no if they are part of the text"
 
 
 def as_ids(column: pl.Series) -> pl.Series:
     """A typed column as ids. pandas turns integers into floats wherever one is missing: those are integers again."""
-    if column.dtype.is_float():
-        column = column.fill_nan(None)
+    if column.dtype.is_float() or column.dtype.is_decimal():
+        column = column.fill_nan(None) if column.dtype.is_float() else column
         whole = column.cast(pl.Int64, strict=False)
         column = whole if (whole.cast(column.dtype).eq_missing(column)).all() else column
     return column if column.dtype.is_integer() else column.cast(pl.String).replace("", None)

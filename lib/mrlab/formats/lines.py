@@ -51,7 +51,9 @@ def detect(file: InputFile, window: bytes) -> str:
     """This is `chardet.detect` without its guess at the language, which would take nine tenths of the time."""
     found = _run_pipeline_core(window, EncodingEra.ALL, EVIDENCE, include_encodings=ENCODINGS)[0]
     if found.encoding is None:
-        raise NotTextError(f"{file.name}: not text ({found.mime_type}); save it as text, or give its --encoding")
+        is_archive = found.mime_type == "application/x-tar"
+        remedy = "unpack it first" if is_archive else "save it as text, or give its --encoding"
+        raise NotTextError(f"{file.name}: not text ({found.mime_type}); {remedy}")
     if found.encoding in OTHER_SCRIPTS and not FOREIGN_WORD.search(window):
         problem = f"it is not UTF-8, and too little of it tells {found.encoding} from cp1252"
         raise at(file.name, None, f"{problem}; give its --encoding, or save it as UTF-8")

@@ -1,16 +1,24 @@
 """Turns data that a Python caller holds into a table, so that the readers of files serve it on every runner."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from mrlab.errors import MrlabError, excerpt
+from mrlab.errors import MrlabError, excerpt, unknown
 from mrlab.formats.cells import plain
+from mrlab.formats.graph import columns
 from mrlab.formats.text.headers import ID_NAMES
 from mrlab.options import GraphOptions, JobOptions, TextOptions
 from mrlab.scratch import writing
+
+FLOATS = (float, np.floating)
+NO_TEXT = b"\xff"  # fills a column of bytes, which readers then refuse only if they need it
+MOST_COLUMNS = 50  # a dict of more is one of nodes
 
 
 def _library(source: object) -> set[str]:
@@ -60,7 +68,7 @@ def _group_rows(table: pl.DataFrame) -> int:
 
 def _is_missing(value: Any) -> bool:
     return (
-        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, float) and value != value)
+        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, FLOATS) and value != value)
     )
 
 
@@ -68,7 +76,7 @@ def _text(value: Any) -> str:
     if isinstance(value, bytes):
         raise MrlabError(f"{excerpt(repr(value))} is bytes, not text; decode it first")
     # pandas keeps whole numbers as floats where one is missing.
-    text = str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    text = str(int(value) if isinstance(value, FLOATS) and value.is_integer() else value)
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
@@ -76,19 +84,28 @@ def _ids(values: Iterable[Any]) -> pl.Series:
     return pl.Series([None if _is_missing(value) else _text(value) for value in values], dtype=pl.String)
 
 
+def _is_several(value: Any) -> bool:
+    return type(value) is not str and isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
 def _texts(values: Iterable[Any]) -> pl.Series:
     """A document may also be given as its words."""
-    return _ids(" ".join(map(str, value)) if isinstance(value, list | tuple | set) else value for value in values)
+    values = (value.elements() if type(value) is Counter else value for value in values)
+    return _ids(" ".join(map(str, value)) if _is_several(value) else value for value in values)
 
 
 def _from_frame(frame: Any, options: JobOptions) -> pl.DataFrame:
     def column(values: Any) -> pl.Series:
-        if values.dtype != object:
+        if values.dtype != object and values.dtype.kind != "c" and not hasattr(values, "sparse"):
             return pl.Series(values)
-        if isinstance(options, GraphOptions) and any(isinstance(v, list | tuple | set) for v in values.head(100)):
+        if isinstance(options, GraphOptions) and any(map(_is_several, values.head(100))):
             return _lists(values)
+        if any(isinstance(value, bytes) for value in values.head(100)):
+            return pl.Series([NO_TEXT] * len(values))
         return _texts(values)
 
+    if isinstance(options, GraphOptions) and any(frame.index.names) and not columns.may_have_ends(map(str, frame)):
+        frame = frame.reset_index(allow_duplicates=True)
     names = [str(name) for name in frame.columns]
     if len(set(names)) < len(names):
         raise MrlabError("the DataFrame has two columns of the same name; rename one")
@@ -111,26 +128,52 @@ def _lists(lists: Iterable[Any]) -> pl.Series:
 
 
 def _from_graph(source: Any, options: GraphOptions) -> pl.DataFrame | None:
+    weight = getattr(options, "weight_column", None)
     if _is_graph(source):
-        return _from_networkx(source, getattr(options, "weight_column", None) or "weight")
+        return _from_networkx(source, weight)
+    if "networkx" in _library(source) and type(source).__name__.endswith("EdgeView"):  # it may give keys third
+        return _from_rows(list(source(data=True)), weight or "weight")
     if "scipy" in _library(source) and hasattr(source, "tocoo"):
         return _from_sparse(source)
-    if hasattr(source, "items") and "Edge" not in type(source).__name__:  # networkx's edge views are mappings too
-        if any(isinstance(links, Mapping) for _, links in source.items()):
-            rows = [(node, None, None) for node in source.keys()]  # noqa: SIM118 (a Series iterates over its values)
-            return _from_rows(rows + [(node, *link) for node, links in source.items() for link in links.items()])
-        firsts = (
-            next(iter(links), None)
-            for node, links in source.items()
-            if isinstance(links, list) and not isinstance(node, tuple)
-        )
-        if any(isinstance(first, tuple) for first in firsts):
-            raise MrlabError("a node's list holds tuples; for weights, give each node a dict of target: weight")
-        return pl.DataFrame({"source": _ids(source.keys()), "target": _lists(links for _, links in source.items())})
-    if isinstance(source, Iterable) and not isinstance(source, bytes):
-        rows = [tuple(row) if isinstance(row, Iterable) and not isinstance(row, str) else () for row in source]
-        return _from_rows(rows) if all(len(row) in (2, 3) for row in rows) else None
-    return None
+    if hasattr(source, "items"):
+        return _from_items(list(source.items()))
+    if not isinstance(source, Iterable) or isinstance(source, bytes):
+        return None
+    records = list(source)
+    if records and getattr(records[0], "_fields", ())[:1] == ("Index",):  # from pandas' itertuples
+        records = [record._asdict() for record in records]
+    if records and all(isinstance(record, Mapping) for record in records):
+        names = dict.fromkeys(name for record in records for name in record)
+        return _from_columns((name, [record.get(name) for record in records]) for name in names)
+    rows = [tuple(row) if isinstance(row, Iterable) and not isinstance(row, str) else () for row in records]
+    return _from_rows(rows) if all(len(row) in (2, 3) for row in rows) else None
+
+
+def _from_items(items: list[tuple[Any, Any]]) -> pl.DataFrame:
+    """Nodes with their links, links with their weights, or columns with their cells."""
+    if items and all(isinstance(key, tuple) and len(key) == 2 and isinstance(value, Number) for key, value in items):
+        return _from_rows([(*link, weight) for link, weight in items])
+    if _are_columns(items):
+        return _from_columns(items)
+    if any(isinstance(links, Mapping) for _, links in items):
+        rows = [(node, None, None) for node, _ in items]
+        return _from_rows(rows + [(node, *link) for node, links in items for link in dict(links or {}).items()])
+    lists = (links for node, links in items if isinstance(links, list | tuple | set) and not isinstance(node, tuple))
+    if any(isinstance(next(iter(links), None), tuple | Mapping) for links in lists):
+        raise MrlabError("a node's list holds tuples or dicts; for weights, give each node a dict of target: weight")
+    return pl.DataFrame({"source": _ids(node for node, _ in items), "target": _lists(links for _, links in items)})
+
+
+def _are_columns(items: list[tuple[Any, Any]]) -> bool:
+    if len(items) > MOST_COLUMNS or not all(_is_several(cells) and hasattr(cells, "__len__") for _, cells in items):
+        return False
+    names = {str(name) for name, _ in items}
+    is_table = len({len(cells) for _, cells in items}) == 1 and len(items[0][1]) > 1 and columns.name_both_ends(names)
+    return is_table and all(names.isdisjoint(map(str, cells)) for _, cells in items)
+
+
+def _from_columns(items: Iterable[tuple[Any, Any]]) -> pl.DataFrame:
+    return pl.DataFrame({str(name): (_lists if any(map(_is_several, cells)) else _ids)(cells) for name, cells in items})
 
 
 def _from_rows(rows: list[tuple[Any, ...]], weight: str = "weight") -> pl.DataFrame:
@@ -141,7 +184,14 @@ def _from_rows(rows: list[tuple[Any, ...]], weight: str = "weight") -> pl.DataFr
     )
 
 
-def _from_networkx(graph: Any, weight: str) -> pl.DataFrame:
+def _from_networkx(graph: Any, asked: str | None) -> pl.DataFrame:
+    if (
+        asked not in (None, "weight")
+        and graph.number_of_edges()
+        and not any(asked in data for *_, data in graph.edges(data=True))
+    ):
+        raise unknown("weight", asked, {"weight", *(str(name) for *_, data in graph.edges(data=True) for name in data)})
+    weight = asked or "weight"
     names = _ids(graph)
     if len(repeated := names.filter(names.is_duplicated())):
         raise MrlabError(f"two nodes of the graph are both written {excerpt(repeated[0])}; relabel one")

@@ -1,7 +1,7 @@
 """Reads Parquet files a few row groups at a time."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import polars as pl
@@ -36,6 +36,19 @@ def has_magic(file: InputFile) -> bool:
 def read_schema(file: InputFile) -> pl.Schema:
     with _opened(file) as table:
         return pl.DataFrame(table.schema_arrow.empty_table()).schema
+
+
+def index_columns(file: InputFile) -> list[Any]:
+    """Those that were a pandas index."""
+    with _opened(file) as table, suppress(ValueError, LookupError, TypeError):
+        return list(table.schema_arrow.pandas_metadata["index_columns"])
+    return []
+
+
+def first_rows(file: InputFile, columns: list[str], count: int) -> pl.DataFrame:
+    with _opened(file) as table:
+        batch = next(table.iter_batches(count, columns=columns, use_threads=False), None)
+        return pl.DataFrame(table.schema_arrow.empty_table().select(columns) if batch is None else batch)
 
 
 def row_count(file: InputFile) -> int:

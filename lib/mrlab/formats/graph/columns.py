@@ -1,7 +1,7 @@
 """What the names of a graph's columns say: whether they are a header, and which columns hold its links."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mrlab.errors import at
 from mrlab.formats import cells
@@ -28,9 +28,10 @@ ROLES = re.compile(
     "(?:employee|manager|calle[re]|winner|loser|ego|alter|(?:co)?author|student|teacher|player|team|customer|product"
     "|item|gene|protein|airport|city|word|hero)s?"
 )
-NODE_TABLE = re.compile("(?:id|node|nodeid|vertex) (?:label|name|title|type|group|category|class)")
+NODE_TABLE = re.compile("(?:id|node|nodeid|vertex) (?:label|name|title|type|group|category|class)|name group")
 COUNTED = re.compile("likes|cites")  # a verb, or a number of things
-NO_END = re.compile("weights?|w|value|count|strength|score|date|time|timestamp")
+WHEN = "(?:date|time|timestamp|year)"
+NO_END = re.compile(f"weights?|w|value|count|strength|score|(?:{FROM}|{TO})?{WHEN}|{WHEN}(?:{FROM}|{TO})")
 
 
 def _count(names: Sequence[str], *patterns: re.Pattern[str]) -> int:
@@ -41,6 +42,17 @@ def are_familiar(names: Sequence[str]) -> bool:
     has_both_ends = _count(names, SOURCE, OWNER) and _count(names, TARGET, LINKED, LISTS, NUMBERED)
     has_lists = _count(names[:1], SOURCE, OWNER) and are_series(names)
     return bool(has_both_ends or has_lists or _count(names, NUMBERED) > 1 or ends_of_one_kind(names))
+
+
+def name_both_ends(names: Iterable[str]) -> bool:
+    names = list(names)
+    return bool(_count(names, SOURCE) and _count(names, TARGET))
+
+
+def may_have_ends(names: Iterable[str]) -> bool:
+    """Whether two columns are left beside weights and dates."""
+    names = list(names)
+    return len(names) - _count(names, NO_END) > 1
 
 
 def is_one_familiar(names: Sequence[str]) -> bool:
@@ -115,7 +127,7 @@ def link_columns(file: InputFile, names: Sequence[str], options: GraphOptions) -
     others = [i for i in range(len(names)) if len(names) == 2 or i not in matching(NO_END, cells.UNNAMED)]
     pair = matching(NUMBERED) or (others[:2] if [names[i] for i in others[:2]] in (["a", "b"], ["u", "v"]) else others)
     pair = pair if len(pair) == 2 else []
-    ends = ends_of_one_kind(names)
+    ends = ends_of_one_kind([name if i in others else "" for i, name in enumerate(names)])
     targets = asked(options.target_column) or matching(TARGET) or ends[1:] or matching(LINKED) or matching(LISTS)
     sources = asked(options.source_column) or matching(SOURCE) or ends[:1] or (targets and matching(OWNER))
     sources = sources or [i for i in pair if i not in targets][:1]
@@ -137,12 +149,17 @@ def _are_of_nodes(names: Sequence[str]) -> bool:
 
 def _have_rivals(names: Sequence[str], first: list[int], chosen: list[int]) -> bool:
     """Whether the first two columns may be the ends, while a later `source` is a channel or `start` a time."""
+    pair, ends = ([cells.plain(names[i]) for i in columns] for columns in (first, chosen))
     if len(first) < 2 or {*first} == {*chosen}:
-        return False
-    pair = [names[i] for i in first]
-    is_linked = _count(pair[:1], OWNER) and _count(pair[1:], LINKED)
-    may_be_span = {*first}.isdisjoint(chosen) and [cells.plain(names[i]) for i in chosen] == ["start", "end"]
-    return bool(is_linked or may_be_span or _count(pair, NUMBERED) == 2 or _count(pair, ROLES) == 2)
+        return "weight" in ends  # the other end may have been an index, or a partition's name
+    if _count(pair, NUMBERED) == 2 or _count(pair, ROLES) == 2:
+        return True
+    if chosen[0] == first[0]:
+        return ends[1] == "target" and not _count(ends[:1], SOURCE)  # as learning tables call their label
+    is_linked = bool(_count(pair[:1], OWNER) and _count(pair[1:], LINKED))
+    if chosen[1] == first[1]:
+        return is_linked or pair[0] != "id"
+    return pair[0] not in ("id", "name") and (is_linked or ends == ["start", "end"])
 
 
 def is_weighted(options: GraphOptions) -> bool:

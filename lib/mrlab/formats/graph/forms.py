@@ -42,6 +42,8 @@ class Rows:
             return "adjacency"
         if self._have_other_columns():
             return "edges"
+        if self._have_gaps() and not columns.is_weighted(options):
+            return None
         is_even = all(len(row) == self.widest for row in self.rows)
         if columns.is_weighted(options) and (is_even or self.widest == 3):
             return "edges"
@@ -70,6 +72,14 @@ class Rows:
             return "pairs"
         return "edges"
 
+    def _have_gaps(self) -> bool:
+        """Whether all lines have as many cells, with an empty one before a filled one. A list has no such gap."""
+        mark = self.marks[0]
+        if mark == " " or self.widest < 4 or len({line.count(mark) for line in self.lines}) > 1:
+            return False
+        rows = [self.sample.split(line, mark) for line in self.lines]
+        return any("" in row[2:] for row in rows) and not any("" in row[:2] for row in rows)
+
     def _have_other_columns(self) -> bool:
         """Whether the fields after the second are plainly no nodes: weights, dates or attributes."""
         rows = self.rows
@@ -81,8 +91,10 @@ class Rows:
         if len(extras) < len(rows):
             return False
         if all_match(INTEGER, nodes):
-            candidates = (2,) if self._may_have_index() else (2, 3)
-            return any(all(len(row) > i and not INTEGER.fullmatch(row[i]) for row in rows) for i in candidates)
+            # Three integers before words may be a time or an id, and two nodes.
+            fourths = [row[3] if len(row) > 3 else "" for row in rows]
+            has_fourth = any(all_match(kind, fourths) for kind in (DECIMAL, DATE)) and not self._may_have_index()
+            return has_fourth or not any(map(INTEGER.fullmatch, extras))
         return all_match(NUMBER, extras) and not any(map(NUMBER.fullmatch, nodes))
 
     def _have_weights_or_dates(self) -> bool:

@@ -103,7 +103,7 @@ def _above_numbers(sample: Sample, top: list[tuple[int, str]]) -> Top | None:
     width = max(len(sample.split(line, separator)) for line in body)
     rows = [(number, sample.split(line, separator)) for number, line in above if line[0] != "%"]
     alike = [(number, row) for number, row in rows if len(row) == width or (len(row) == 2 and separator != " ")]
-    words = [token for _, line in above for token in tokens(line) if not NUMBER.fullmatch(token)]
+    words = [token for _, line in above for token in tokens(line) if not NUMBER.fullmatch(token) and token != "%"]
     is_link = len(words) == 1 and any(sample.recurs(token, n) for n, line in above for token in tokens(line))
     if is_link or any(sample.recurs(name, number) for number, row in alike[:-1] for name in row):
         return None

@@ -13,13 +13,15 @@ from mrlab.formats.graph import columns, forms, headers, notations, punctuation,
 from mrlab.formats.graph.columns import is_weighted
 from mrlab.formats.graph.links import THOUSANDS
 from mrlab.formats.graph.list_separators import list_separators
-from mrlab.formats.graph.sample import INTEGER, Sample, all_match
+from mrlab.formats.graph.sample import INTEGER, LINES, Sample, all_match
 from mrlab.formats.lines import Head, Piece, read_head
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix
 from mrlab.options import GraphOptions
 
 MOST_NODES = 500_000_000
+MATRIX_BANNER = re.compile("%%?MatrixMarket", re.IGNORECASE)  # Network Repository writes one %
+PARTITION = re.compile(r"([^/=]+)=[^/]*/")  # as Hive, Spark and pandas name folders
 NETWORKX_WEIGHT = re.compile(r"(\S+ \S+ |.+[\t,;|])\{'weight': [^\s,]+\}")
 
 
@@ -104,14 +106,10 @@ def shown_by(part: Piece, proven: Proven) -> Proven:
 def with_layout(piece: Piece, options: GraphOptions, proven: Proven) -> Piece:
     """The piece with its encoding and layout."""
     if suffix(piece.file) == ".parquet":
-        schema = parquet.read_schema(piece.file)
-        layout = _with_columns(piece.file, GraphLayout("parquet", columns=schema.names()), options)
-        if schema.dtypes()[layout.target] == pl.List and layout.weight >= 0:
-            raise at(piece.file.name, None, "adjacency lists have no weights; leave out --weighted")
-        return piece._replace(layout=layout)
+        return piece._replace(layout=_parquet_layout(piece.file, options))
     head = read_head(piece.file, piece.encoding)
     cells.refuse_fence(piece.file, head.text)
-    if head.text[:14].lower() == "%%matrixmarket":
+    if MATRIX_BANNER.match(head.text):
         layout = _matrix_layout(piece.file, head, options)
     else:
         is_part = cells.is_part(piece.file)
@@ -122,7 +120,7 @@ def with_layout(piece: Piece, options: GraphOptions, proven: Proven) -> Piece:
         style = punctuation.find_style(sample)
         layout = _rewritten_layout(sample, style) if style else _line_layout(sample, proven)
         is_open = layout.comments and options.comments is None
-        layout = layout._replace(doubts_hashtags=is_open and not sample.has_hashtags)
+        layout = layout._replace(doubts_hashtags=is_open and not (sample.has_hashtags or sample.has_only_numbers()))
     return piece._replace(encoding=head.encoding, layout=layout)
 
 
@@ -139,6 +137,27 @@ def _with_columns(file: InputFile, layout: GraphLayout, options: GraphOptions) -
     if len({*ends, weight}) < 3:
         raise at(file.name, None, "one column is given two roles; check --source-column and --target-column")
     return layout._replace(source=ends[0], target=ends[1], weight=weight)
+
+
+def _parquet_layout(file: InputFile, options: GraphOptions) -> GraphLayout:
+    schema = parquet.read_schema(file)
+    names = schema.names()
+    if not (options.source_column or options.target_column or getattr(options, "weight_column", None)):
+        if keys := [key for key in PARTITION.findall(file.name) if columns.is_one_familiar([key])]:
+            problem = f"the column {keys[0]!r} is in the names of its folders, which are not read"
+            raise at(file.name, None, f"{problem}; save it without that partition, or give the columns of both ends")
+        index = parquet.index_columns(file)
+        names.sort(key=lambda name: name not in index)  # pandas stores it last, and shows it first
+    layout = _with_columns(file, GraphLayout("parquet", columns=names), options)
+    source, target = schema[names[layout.source]], schema[names[layout.target]]
+    if target == pl.List and layout.weight >= 0:
+        raise at(file.name, None, "adjacency lists have no weights; leave out --weighted")
+    for end, dtype in ((layout.source, source), (layout.target, getattr(target, "inner", target))):
+        if dtype.is_nested() or (end == layout.target and target.is_nested() and target != pl.List):
+            raise at(file.name, None, f"column {names[end]!r} holds no plain ids; choose another, or flatten it")
+    if types := [name for name in names if cells.plain(name) == "type"]:
+        _refuse_lost_directions(file, options, types, parquet.first_rows(file, types, LINES).rows())
+    return layout
 
 
 def _matrix_layout(file: InputFile, head: Head, options: GraphOptions) -> GraphLayout:
@@ -175,7 +194,7 @@ def _line_layout(sample: Sample, proven: Proven) -> GraphLayout:
         if is_weighted(options):
             raise at(file.name, None, "a PageRank output has no weights; give the graph, and this file as --start")
         return GraphLayout("ranks", "\t,", comments=False, target=2)
-    marks, names = _inherited(sample, lines, top, proven) or _separators_and_names(sample, lines, top)
+    marks, names = _separators_and_names(sample, lines, top, proven)
     rows = [sample.split(line, marks) for line in lines]
     margin = min(next((i for i, cell in enumerate(row) if cell), 0) for row in rows)  # empty columns on the left
     rows = rows if names else [list(filter(None, row)) for row in rows]
@@ -189,7 +208,7 @@ def _line_layout(sample: Sample, proven: Proven) -> GraphLayout:
     if form == "edges":
         width = max(2, *map(len, rows)) + margin * (not names)
         layout = _with_columns(file, layout._replace(columns=names + [""] * (width - len(names))), options)
-        _refuse_lost_directions(sample, names, rows)
+        _refuse_lost_directions(file, options, names, rows)
         if layout.weight == 2 and all_match(NETWORKX_WEIGHT, lines):
             layout = layout._replace(has_weight_dicts=True, weight=2 + (marks[0] == " "))
     elif is_weighted(options):
@@ -203,35 +222,40 @@ def _line_layout(sample: Sample, proven: Proven) -> GraphLayout:
     return layout._replace(form=form, has_float_ids=has_floats, has_decimal_commas=has_commas)
 
 
-def _refuse_lost_directions(sample: Sample, names: Sequence[str], rows: list[list[str]]) -> None:
+def _refuse_lost_directions(
+    file: InputFile, options: GraphOptions, names: Sequence[str], rows: Sequence[Sequence[object]]
+) -> None:
     """Gephi says in a column whether a link points both ways."""
     types = [number for number, name in enumerate(names) if cells.plain(name) == "type"]
-    says_both = any(row[i : i + 1] == ["Undirected"] for row in rows for i in types)
-    if says_both and not (getattr(sample.options, "undirected", True) or sample.options.format):
+    says_both = any("Undirected" in row[i : i + 1] for row in rows for i in types)
+    if says_both and not (getattr(options, "undirected", True) or options.format):
         problem = "its Type column says Undirected; give --undirected, or --format edges to follow links as written"
-        raise at(sample.file.name, None, problem)
+        raise at(file.name, None, problem)
 
 
-def _inherited(sample: Sample, lines: list[str], top: headers.Top, proven: Proven) -> tuple[str, list[str]] | None:
-    """The first file's separator and names, for a file whose rows fit them and that has no header."""
-    if top.skip or not proven.columns:
-        return None
-    mark, width = proven.column_separator, len(proven.columns)
-    widths = {len(sample.split(line, mark)) for line in lines}
-    is_filled_out = all(line.count(mark) >= width - 1 for line in lines)
-    return (mark, list(proven.columns)) if max(widths) <= width and is_filled_out else None
+def _inherited(sample: Sample, lines: list[str], proven: Proven) -> list[str]:
+    """The first file's names, for a file without a header whose rows fit them."""
+    mark, names, options = proven.column_separator, list(proven.columns), sample.options
+    if not names or any(line.count(mark) + 1 < len(names) or sample.split(line, mark)[len(names) :] for line in lines):
+        return []
+    if cells.is_part(sample.file) or options.source_column or options.target_column:
+        return names
+    if columns.link_columns(sample.file, names, options) != (0, 1):
+        raise cells.lacks_header(sample.file, names, "--source-column and --target-column")
+    return names if is_weighted(options) else []
 
 
-def _separators_and_names(sample: Sample, lines: list[str], top: headers.Top) -> tuple[str, list[str]]:
-    main, header = separators.main_separator(sample, lines), top.header
+def _separators_and_names(sample: Sample, lines: list[str], top: headers.Top, proven: Proven) -> tuple[str, list[str]]:
+    inherited = [] if top.skip else _inherited(sample, lines, proven)
+    main, header = proven.column_separator if inherited else separators.main_separator(sample, lines), top.header
     if header and (mark := separators.main_separator(sample, [header])) != " " and all(mark in line for line in lines):
         main = mark
     if main in "\t " and sample.options.quotes is None:  # such files often know no quoting
         sample.quotes = separators.has_sound_quotes(lines, main)
-    names = headers.names_in(sample, header, main) if header else []
+    names = headers.names_in(sample, header, main) if header else inherited
     if len(names) < 2 or (main == " " and not top.is_familiar and columns.are_title(names)):
         names = []
-    if names and headers.has_row_names(sample, top.skip, main):
+    if names and header and headers.has_row_names(sample, top.skip, main):
         return main, ["", *names]
     if cells.are_positions(names) and not (sample.options.source_column or sample.options.target_column):
         names = []  # they say nothing

@@ -5,13 +5,14 @@ import re
 from mrlab.errors import at
 from mrlab.formats import cells
 from mrlab.formats.graph.sample import Sample, all_match
+from mrlab.formats.streams import suffix
 
 REMEDY = "save it with `source target` on each line"
 # How a file starts.
 FILES = {
     "GraphML and GEXF": r"<\?xml|<graphml|<gexf",
     "DOT and GML": r"(strict )?(di)?graph\b[^\n]*\s*[{[]\s",
-    "LGL": r"(?:# \S+\n(?:[^\s#,;:|]+\n)*+){2,}+(?<!# )\Z",
+    "LGL": r"(?:# \S+\n(?:[^\s#,;:|]+\n)*+){2,}+\Z|(?:# \S+\n(?:[^\s#]+ [0-9.e+-]+\n)*+){10,}+\Z",
     "Pajek": r"\*vertices",
     "DIMACS": r"(c( .*)?\n)*p (sp|edges?|col|max|min|asn|tw) [0-9]+ [0-9]+\s",
     "JSON and Python": r"""\{\s*("[^"]*"|'[^']*'|[0-9]+)\s*:|\[\s*(\{|\[\s*(["']|[0-9]+,))""",
@@ -20,6 +21,8 @@ FILES = {
 LINKS = {
     "arrows and dashes between nodes": re.compile(r"->|→|\s--\s|^[^\s,;]+ - [^\s,;]+$"),
     "links in brackets": re.compile(r"^\[?\([^()]+, ?[^()]+\)[],]?$|^\[[^][]+,[^][]+\],?$"),
+    "fields with :: between them": re.compile(r"^[0-9]+(::[^\s:]+)+$"),
+    "printed rows and boxes": re.compile(r"^\[?Row\(\w+=|^[│║]"),
     "networkx's multiline lists": re.compile(r"^[^\s,;]+ \{('\w+': .*)?\}$"),
 }
 IN_ONE_FIELD = re.compile(r'\w+-\w+|"[^"\t,;]+[\t,;][^"]+"')
@@ -29,6 +32,12 @@ def refuse_other_files(sample: Sample) -> None:
     for name, start in FILES.items():
         if re.match(rf"\s*(?:{start})", sample.head.text, re.IGNORECASE):
             raise at(sample.file.name, None, f"{name} files are not read; {REMEDY}")
+    options, kind = sample.options, suffix(sample.file)
+    if kind in (".sif", ".tgf") and not options.target_column:
+        raise at(sample.file.name, None, f"{kind[1:].upper()} files are not read; {REMEDY}")
+    if kind == ".mtx" and options.header is None and not options.format:
+        problem = "it has no %%MatrixMarket line, so its first row may be a size or a link"
+        raise at(sample.file.name, None, f"{problem}; add that line, or give --header yes or --header no")
 
 
 def refuse_other_links(sample: Sample, lines: list[str]) -> None:

@@ -13,7 +13,7 @@ from mrlab.formats.graph.forms import DECIMAL
 from mrlab.formats.graph.layout import GraphLayout
 from mrlab.formats.graph.links import BAD_WEIGHT, FAULTS, links_of, read_weights
 from mrlab.formats.graph.punctuation import STYLES
-from mrlab.formats.graph.sample import HASHTAG, hashtag_doubt
+from mrlab.formats.graph.sample import FOOTER, HASHTAG, hashtag_doubt, tokens
 from mrlab.formats.labels import Labels
 from mrlab.formats.lines import WINDOW, Lines, plain_spaces, true_line
 from mrlab.formats.vocabulary import Vocabulary, padded, span_texts
@@ -23,11 +23,13 @@ from mrlab.kernels.compile import Array
 
 WEIGHT_OR_DATE = rf"^(?:{DECIMAL.pattern}|[0-9]+[-/.][0-9]+[-/.][0-9]+([T ].*)?)$"
 WHOLE_FLOAT = re.compile(rb"\.0(?![0-9eE])")
+MOST_LOOKS = 1000  # in a chunk, at lines that hold a column's name; it may be a part of every node's
 UNIT = "\x1f"  # stands between the cells of a line once the csv module has taken off their quotes
 SPARE = b"\x1e"  # stands for a separator that only numbers have between them
-AMONG_NUMBERS = b'0123456789+" \t,;\n-'
-NUMBER_LINES = re.compile(rb'(?m)(?:^[0-9+" \t,;-]*+\n)++')
-UNQUOTED_LINES = re.compile(rb'(?m)(?:^[0-9+" \t,;-]*+\n|^[^"\n]*+\n)++')
+AMONG_NUMBERS = b'0123456789.+" \t,;\n-'
+NUMBER_LINES = re.compile(rb'(?m)(?:^[0-9.+" \t,;-]*+\n)++')
+UNQUOTED_LINES = re.compile(rb'(?m)(?:^[0-9.+" \t,;-]*+\n|^[^"\n]*+\n)++')
+REMARK_AFTER_NUMBERS = re.compile(rb"(?m)^([0-9 \t,;]++)(?<=[ \t])#(?:[ \t].*)?$")
 
 
 class LineParser:
@@ -114,13 +116,30 @@ class LineParser:
         self._parts.append(part | {"counts": counts})
 
     def _without_headers(self, chunk: bytes, skip: int) -> bytes:
-        """Blank lines in place of the first few, and of the header wherever joined files repeat it."""
+        """Blank lines in place of the first few, of a footer, and of the header wherever joined files repeat it."""
         if skip:
             *top, rest = chunk.split(b"\n", skip)
             chunk = b"\n" * len(top) + rest
         if self.layout.repeated_header and (header := self.layout.repeated_header.encode()) in chunk:
             chunk = re.sub(rb"(?m)^%s *$" % re.escape(header), b"", chunk)
+        if self.layout.repeated_header and len(self.layout.columns) > 1:
+            self._refuse_other_order(chunk)
+        if b"row" in chunk[-40:]:
+            rest, mark, last = chunk.rstrip().rpartition(b"\n")
+            if FOOTER.fullmatch(last.strip().decode()):
+                chunk = rest + mark + b"\n" * (chunk.count(b"\n") - rest.count(b"\n") - len(mark))
         return chunk
+
+    def _refuse_other_order(self, chunk: bytes) -> None:
+        """A joined file whose header has the same names in other places."""
+        names = sorted(tokens(self.layout.repeated_header or ""))
+        longest, position = max(names, key=len).encode(), 0
+        for _ in range(MOST_LOOKS):
+            if (found := chunk.find(longest, position)) < 0:
+                return
+            start, position = chunk.rfind(b"\n", 0, found) + 1, chunk.find(b"\n", found)
+            if sorted(tokens(chunk[start:position].decode())) == names:
+                raise self.lines.error(chunk.count(b"\n", 0, start), cells.OTHER_ORDER)
 
     def _with_separators(self, chunk: bytes) -> tuple[bytes, str]:
         """Numbers hold no separators, so their lines may use any. A line with a name keeps to the head's."""
@@ -129,6 +148,8 @@ class LineParser:
         may_have_names = b'"' in chunk if is_spaced else any(mark in chunk for mark in spare)
         if not (spare and may_have_names and chunk.translate(None, AMONG_NUMBERS)):
             return chunk, marks + spare.decode()
+        if self.layout.comments and (b" #" in chunk or b"\t#" in chunk):
+            chunk = REMARK_AFTER_NUMBERS.sub(rb"\1", chunk)
         swap = bytes.maketrans(spare, SPARE * len(spare))
         chunk = (UNQUOTED_LINES if is_spaced else NUMBER_LINES).sub(lambda lines: lines[0].translate(swap), chunk)
         return chunk, marks + SPARE.decode()
@@ -152,7 +173,7 @@ class LineParser:
                         )
                     rows.append(UNIT.join(row))
             except csv.Error as error:
-                raise self.lines.error(len(rows), cells.bad_quotes(error)) from None
+                raise self.lines.error(len(rows), cells.bad_quotes(error, chunk)) from None
             chunk, marks = "\n".join([*rows, ""]).encode(), UNIT + marks[1:]
         classes = np.zeros(256, np.uint8)
         classes[[ord(" "), ord("\t"), 0x1A]] = fields.BLANK  # 0x1A ends old DOS files

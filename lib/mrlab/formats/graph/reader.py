@@ -88,7 +88,10 @@ def _parquet_links(piece: Piece, layout: GraphLayout) -> Iterator[Block]:
         frame = frame.select(names).rename(dict(zip(names, ("source", "target", "weight"), strict=False)))
         frame = frame.with_row_index("row", first)
         frame = frame.explode("target", empty_as_null=True) if frame.schema["target"] == pl.List else frame
-        frame = frame.with_columns(cells.as_ids(frame["source"]), cells.as_ids(frame["target"]))
+        try:
+            frame = frame.with_columns(cells.as_ids(frame["source"]), cells.as_ids(frame["target"]))
+        except pl.exceptions.ComputeError:
+            raise at(piece.file.name, None, "its ids are bytes, such as UUIDs; save them as text") from None
         if len(rows := frame.filter(pl.col("source").is_null(), pl.col("target").is_not_null())["row"]):
             raise at(f"{piece.file.name}, row {rows[0]}", None, FAULTS[fields.NO_SOURCE])
         frame = frame.drop_nulls("source")

@@ -17,6 +17,8 @@ DATE = re.compile(r"([0-9]{4}([-/])[0-9]{1,2}\2[0-9]{1,2}|[0-9]{1,2}([-/.])[0-9]
 ANY_SEPARATOR = re.compile(r'[\s,;:|"\[\]]+')
 REMARK = re.compile(r"\s#(\s.*)?$")
 HASHTAG = re.compile(r'\n[ "]*(#[^\s#][^\s#,;"]*)')  # at a line's start
+ONLY_NUMBERS = re.compile(r'[-+0-9.\s,;:"]+')
+FOOTER = re.compile(r"\([0-9]+ rows?( affected)?\)|[0-9]+ rows? selected\.")  # as database shells print it
 LINES, RUN = 150, 5000
 MANY_LINES = 10  # fewer were likely typed, and show no pattern that could not be chance
 
@@ -47,7 +49,7 @@ class Sample:
     def __init__(self, file: InputFile, head: Head, options: GraphOptions, usual_separator: str | None) -> None:
         self.file, self.head, self.options, self.usual_separator = file, head, options, usual_separator
         self.has_hashtags = "#" in head.text and bool(HASHTAG.search(f"\n{head.text}"))
-        if options.comments is None and self.has_hashtags:
+        if options.comments is None and self.has_hashtags and not self.has_only_numbers():
             _refuse_hashtags(file, head.text)
         self.comments = options.comments is not False
         self.quotes = options.quotes is not False
@@ -60,8 +62,14 @@ class Sample:
             chosen.add(head.text.count("\n", 0, position) if position > 0 else first)
         self.lines = self._numbered(sorted(chosen))
 
+    def has_only_numbers(self) -> bool:
+        """In the first lines below one that may be a header, but for those that start with #."""
+        lines = [line for line in self.head.text.split("\n", LINES)[:LINES] if line.strip()[:1] not in ("#", "")][1:]
+        return bool(lines) and all_match(ONLY_NUMBERS, lines)
+
     def _is_data(self, line: str) -> bool:
-        return bool(line.strip(' \t,;"')) and not (self.comments and line.lstrip(" ").startswith("#"))
+        is_comment = self.comments and line.lstrip(" ").startswith("#")
+        return bool(line.strip(' \t,;"')) and not is_comment and not ("row" in line and FOOTER.fullmatch(line))
 
     def _numbered(self, numbers: Iterable[int]) -> dict[int, str]:
         lines = {n + 1: self._all[n] for n in numbers if n < len(self._all) and self._is_data(self._all[n])}

@@ -1,8 +1,5 @@
 """The one reader of text: splits in, batches of documents out."""
 
-import csv
-import io
-import json
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext, suppress
@@ -20,6 +17,7 @@ from mrlab.formats.splits import has_line_ranges
 from mrlab.formats.streams import suffix
 from mrlab.formats.text.gutenberg import book_span
 from mrlab.formats.text.layout import TextLayout, is_by_rows, with_layout
+from mrlab.formats.text.rows import Row, csv_rows, json_rows
 from mrlab.formats.text.tokenizer import memory_per_byte
 from mrlab.formats.vocabulary import padded, span_texts
 from mrlab.kernels.compile import Array
@@ -30,7 +28,6 @@ from mrlab.runners.memory import lone_task_memory
 SMALLEST_LIMIT, LARGEST_LIMIT = 2**23, 2**29
 SMALL_FILE = 2**15
 _small_files = threading.Lock()  # two threads that read them would spend their time on handing over the GIL
-Row = tuple[int, str, bytes]  # its line within the piece, its name and its text
 
 
 class Documents(NamedTuple):
@@ -166,7 +163,7 @@ class DocumentReader:
         elif layout.form == "parquet":
             batches = self._parquet_rows(piece, layout)
         else:
-            rows = _csv_rows(lines, layout) if layout.form == "csv" else _json_rows(lines, layout)
+            rows = (csv_rows if layout.form == "csv" else json_rows)(lines, layout, self.options)
             batches = _batches(((line, name, self._stripped(text)) for line, name, text in rows), self.batch_size)
         for batch in batches:
             assert batch.lines is not None
@@ -228,46 +225,3 @@ def _batches(rows: Iterable[Row], most: int) -> Iterator[Documents]:
             batch, size = [], 0
     if batch:
         yield _batch(batch)
-
-
-def _csv_rows(lines: Lines, layout: TextLayout) -> Iterator[Row]:
-    """Joined files repeat their header."""
-    name, header, width = lines.piece.file.name, list(layout.columns), len(layout.columns)
-    each_line = (line for chunk in lines for line in io.StringIO(chunk.decode(), "\n"))
-    reader = cells.read_cells(each_line, layout.separator, layout.quotes)
-    start = 0
-    try:
-        for number, row in enumerate(reader):
-            is_header = layout.skip and width > 1 and [cell.strip() for cell in row] == header
-            if number >= layout.skip and any(map(str.strip, row)) and not is_header:
-                if any(map(str.strip, row[width:])):
-                    problem = f"{len(row)} cells for {width} columns; quote text that holds a {layout.separator!r}"
-                    raise at(name, start + 1, problem)
-                row += [""] * (width - len(row))
-                yield start, row[layout.id_column].strip(), "\n".join(row[i] for i in layout.text_columns).encode()
-            start = reader.line_num
-    except csv.Error as error:
-        raise at(name, start + 1, cells.bad_quotes(error)) from None
-
-
-def _json_rows(lines: Lines, layout: TextLayout) -> Iterator[Row]:
-    keys = [layout.columns[number] for number in layout.text_columns]
-    keys.append(layout.columns[layout.id_column] if layout.has_ids else keys[0])
-    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)
-    for chunk in lines:
-        for number, line in enumerate(chunk.decode().split("\n")):
-            if not line.strip():
-                continue
-            try:
-                record = decoder.decode(line)
-                *texts, name = values = ["" if record.get(key) is None else record[key] for key in keys]
-            except (ValueError, AttributeError, RecursionError):
-                raise lines.error(number, "not a JSON object; JSON Lines has one on each line") from None
-            if wrong := [key for key, value in zip(keys, values, strict=True) if not isinstance(value, str)]:
-                raise lines.error(number, f"{wrong[0]!r} holds neither text nor a number; choose another column")
-            # JSON may hold half of a surrogate pair, which is no character.
-            yield (
-                lines.before + number,
-                name.encode(errors="replace").decode(),
-                "\n".join(texts).encode(errors="replace"),
-            )

@@ -17,6 +17,7 @@ LIKELY_ID_NAMES = (*ID_NAMES, "title")
 LIKELY_TEXT_NAMES = (*TEXT_NAMES, "story", "lyrics", "summary", "sentence", "article")
 LABEL_NAMES = ("label", "class", "category", "sentiment", "topic", "rating", "author", "date", "year")
 MANY_ROWS = 10
+FIGURES = re.compile(r"[-+]?[0-9.]+(e[-+]?[0-9]+)?|[0-9]+[-/.][0-9]+[-/.][0-9]+([T ][0-9].*)?")
 ANY_ID = re.compile(r"([ _](?i:id)|[a-z]I[dD])$")
 LETTER = re.compile(r"[^\W\d]")
 
@@ -28,7 +29,7 @@ def starts_table(lines: list[str], needs_ids: bool) -> bool:
     may_be_prose = lines[0].endswith(".") or not any(cells.plain(name).endswith("id") for name in names)
     if _names_id_and_text(names):
         return not (may_be_prose and re.search("[,;] ", lines[0]))
-    if "," in lines[0] and " " not in lines[0].strip() and _are_likely_or_ids(names):
+    if re.search("[,\t]", lines[0]) and " " not in lines[0].strip() and _are_likely_or_ids(names):
         return True
     rows = [[cell.strip('" ') for cell in line.split("\t")] for line in lines]
     has_index = not rows[0][0] and cells.are_positions([row[0] for row in rows[1:MANY_ROWS]])
@@ -72,7 +73,7 @@ def _are_all_likely(names: list[str]) -> bool:
 
 def _are_likely_or_ids(names: list[str]) -> bool:
     """Such as `review_id,review`, with a text among them."""
-    has_text = any(cells.plain(name) in LIKELY_TEXT_NAMES for name in names)
+    has_text = any(cells.plain(name) in (*LIKELY_TEXT_NAMES, "document") for name in names)
     return has_text and _are_all_likely(["id" if ANY_ID.search(name.strip('"')) else name for name in names])
 
 
@@ -98,11 +99,34 @@ def _names_id_and_text(names: list[str]) -> bool:
 def _has_made_up_header(rows: list[list[str]]) -> bool:
     """Such as `0,1` or `V1,V2`, perhaps after the column of an index, unless the rows below look the same."""
     names = [cell.strip().capitalize() for cell in rows[0]]
+    while names and not names[-1]:
+        names.pop()
     if len(rows) < 2 or not cells.are_made_up(list(dropwhile(cells.is_index, names))):
         return False
     if cells.are_positions(names):
         return any(LETTER.search(cell) for row in rows[1:] for cell in row)
     return not any(cells.MADE_UP.match(row[0].capitalize()) for row in rows[1:] if row)
+
+
+def _is_shortest(name: str, body: list[list[str]]) -> bool:
+    """Or nearly, among many texts, and without a sentence's end."""
+    longer = sum(len(" ".join(row).split()) > len(name.split()) for row in body)
+    return len(body) >= MANY_ROWS and longer > 0.8 * len(body) and name[-1:].isalpha()
+
+
+def _has_other_kinds(names: list[str], body: list[list[str]]) -> bool:
+    """Words above a column of numbers or times, or names that count up, as `Q1,Q2,Q3` do."""
+    for number, name in enumerate(names):
+        below = [row[number] for row in body if number < len(row) and row[number]]
+        if (
+            LETTER.search(name)
+            and len(below) > 2
+            and all(map(FIGURES.fullmatch, below))
+            and not FIGURES.fullmatch(name)
+        ):
+            return True
+    is_id = any(row[0].rstrip("0123456789") == names[0][:-1] for row in body if row)
+    return len(names) > 1 and names[0][-1:] == "1" and all(map(_counts_on, names, names[1:])) and not is_id
 
 
 def usual_width(rows: list[list[str]]) -> tuple[int, float]:
@@ -141,7 +165,8 @@ def is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
             if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
                 return True
     are_words = not any(" " in name.strip() for name in names)
-    if _names_text(names, body) or (are_short and (are_words or (len(names) > 1 and _stands_out(names, body)))):
+    is_unlike = _stands_out(names, body) if len(names) > 1 else _is_shortest(names[0], body)
+    if _names_text(names, body) or (are_short and (are_words or is_unlike)) or _has_other_kinds(names, body):
         first = excerpt(", ".join(names))
         raise at(file.name, 1, f"{first} may name the columns or be a document; give --header yes or --header no")
     return False

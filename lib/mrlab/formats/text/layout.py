@@ -58,8 +58,13 @@ def is_by_rows(file: InputFile, options: TextOptions, is_single: bool) -> bool:
     asked = options.ids or options.id_column or options.text_column
     if is_single or cells.is_part(file) or asked or suffix(file) in TABLES:
         return True
-    head = read_head(file, options.encoding).text if suffix(file) == ".json" else ""
-    return bool(head and _json_object(head.lstrip().partition("\n")[0]))
+    return suffix(file) == ".json" and _are_json_rows(read_head(file, options.encoding).text)
+
+
+def _are_json_rows(head: str) -> bool:
+    """A single object may be anything, such as the labels of the files beside it."""
+    first, *others = map(_json_object, head.strip().split("\n", 2)[:2])
+    return bool(first) and (any(others) or any(cells.plain(key) in headers.TEXT_NAMES for key in first))
 
 
 def with_layout(piece: Piece, options: TextOptions, needs_ids: bool, first_table: TextLayout | None) -> Piece:
@@ -69,10 +74,7 @@ def with_layout(piece: Piece, options: TextOptions, needs_ids: bool, first_table
     """
     file = piece.file
     if suffix(file) == ".parquet":
-        schema = parquet.read_schema(file)
-        are_strings = (dtype in (pl.String, pl.Categorical, pl.Enum) for dtype in schema.values())
-        contents = [Content(has_words=is_string, is_single=not is_string) for is_string in are_strings]
-        return piece._replace(layout=_choose(file, TextLayout("parquet", columns=schema.names()), contents, options))
+        return piece._replace(layout=_parquet_layout(file, options))
     head = read_head(file, piece.encoding)
     lines = [line for line in head.text.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
     is_table = suffix(file) in TABLES or options.id_column or options.text_column or options.header
@@ -80,7 +82,7 @@ def with_layout(piece: Piece, options: TextOptions, needs_ids: bool, first_table
         cells.refuse_fence(file, head.text)
     if not lines:
         layout = TextLayout("lines", needs_ids)
-    elif suffix(file) in JSON_LINES or _json_object(lines[0]) or (suffix(file) == ".json" and needs_ids):
+    elif suffix(file) in JSON_LINES or _json_object(lines[0]) or suffix(file) == ".json":
         layout = _json_layout(piece, lines, options)
     elif is_table or (options.header is None and headers.starts_table(lines, needs_ids)):
         layout = _csv_layout(file, head.text, options, first_table)
@@ -89,6 +91,16 @@ def with_layout(piece: Piece, options: TextOptions, needs_ids: bool, first_table
     else:
         layout = TextLayout("file")
     return piece._replace(encoding=head.encoding, layout=layout)
+
+
+def _parquet_layout(file: InputFile, options: TextOptions) -> TextLayout:
+    schema = parquet.read_schema(file)
+    contents = {name: Content(False, True, is_unseen=dtype.is_nested()) for name, dtype in schema.items()}
+    if strings := [name for name, dtype in schema.items() if dtype in (pl.String, pl.Categorical, pl.Enum)]:
+        for column in parquet.first_rows(file, strings, parquet.SAMPLED_ROWS):
+            texts = column.cast(pl.String).str.head(200).fill_null("").to_list()
+            contents[column.name] = Content.of(texts)._replace(has_words=True)
+    return _choose(file, TextLayout("parquet", columns=schema.names()), list(contents.values()), options)
 
 
 def _line_layout(file: InputFile, lines: list[str], options: TextOptions, needs_ids: bool) -> TextLayout:
@@ -135,15 +147,22 @@ def _has_key(piece: Piece, key: str) -> bool:
 def _json_layout(piece: Piece, lines: list[str], options: TextOptions) -> TextLayout:
     file = piece.file
     strings: dict[str, list[str]] = {}
+    numbers: set[str] = set()
     for line in lines:
         for key, value in _json_object(line).items():
             strings.setdefault(key, []).extend([value] if isinstance(value, str) else [])
+            numbers.update([key] if isinstance(value, int | float) else [])
     if not strings:
-        raise at(file.name, None, "not JSON Lines; save it with one JSON object on each line")
+        raise at(
+            file.name, None, "not JSON Lines; save it with one JSON object on each line, or give --documents files"
+        )
     for key in options.text_column or ():
         if cells.plain(key) not in map(cells.plain, strings) and not key.isdecimal() and _has_key(piece, key):
             strings[key] = []
-    contents = [Content.of(column)._replace(has_words=bool(column)) for column in strings.values()]
+    contents = [
+        Content.of(column)._replace(has_words=bool(column), is_unseen=not (any(column) or key in numbers))
+        for key, column in strings.items()
+    ]
     return _choose(file, TextLayout("json", columns=list(strings)), contents, options)
 
 
@@ -181,7 +200,11 @@ def _csv_layout(file: InputFile, text: str, options: TextOptions, first_table: T
         if options.header or (options.header is None and headers.is_unfamiliar_header(file, rows[first:])):
             header = first
     if header is None and first_table and (separator, width) == (first_table.separator, len(first_table.columns)):
-        return first_table._replace(skip=0, quotes=quotes)
+        is_usual = (first_table.has_ids, first_table.id_column, list(first_table.text_columns)) == (True, 0, [1])
+        if cells.is_part(file) or options.id_column or options.text_column:
+            return first_table._replace(skip=0, quotes=quotes)
+        if width > 1 and not is_usual:
+            raise cells.lacks_header(file, first_table.columns, "--text-column")
     body = rows[first + (header is not None) :]
     columns = [name.strip() for name in rows[header]] if header is not None else [""] * width
     contents = [Content.of([row[i] for row in body if i < len(row)]) for i in range(len(columns))]

@@ -1,0 +1,42 @@
+"""Turns Parquet whose lists are spread over columns, or written out in cells, into CSV, whose reader knows those."""
+
+from pathlib import Path
+
+import polars as pl
+
+from mrlab.formats import cells, parquet
+from mrlab.formats.graph import columns
+from mrlab.formats.lines import Piece
+from mrlab.formats.sources import Found, local_file
+from mrlab.formats.storage import InputFile
+from mrlab.formats.streams import suffix
+from mrlab.options import GraphOptions
+from mrlab.scratch import writing
+
+
+def convert(found: Found, options: GraphOptions) -> None:
+    """Up to the first table without such lists, so that a large edge list is not opened file by file."""
+    for number, file in enumerate(found.files):
+        if suffix(file) == ".parquet":
+            if not _has_lists(file, options):
+                return
+            _save_as_csv(file, path := found.new_copy())
+            found.files[number] = local_file(file.name, path)._replace(format=".csv")
+
+
+def _has_lists(file: InputFile, options: GraphOptions) -> bool:
+    """As `user, friend1, friend2` has, or `user, friends` with text in the second column."""
+    schema = parquet.read_schema(file)
+    names, dtypes = schema.names(), schema.dtypes()
+    if options.format == "edges" or any(dtype.is_nested() or dtype == pl.Binary for dtype in dtypes):
+        return False
+    is_said = options.format == "adjacency" or columns.say_lists(names)
+    return is_said and (dtypes[1:] == [pl.String] or columns.are_series(names))
+
+
+def _save_as_csv(file: InputFile, path: Path) -> None:
+    names = parquet.read_schema(file).names()
+    with writing(path.parent), path.open("wb") as copy:
+        for first, frame in parquet.read_frames(Piece.whole(file), names):
+            text = pl.DataFrame(list(map(cells.as_ids, frame))).write_csv(include_header=first == 1)
+            copy.write(text.encode("utf-8-sig" if first == 1 else "utf-8"))
