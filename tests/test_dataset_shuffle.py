@@ -124,6 +124,11 @@ def test_numpys_times_meet_pandas_times():
     assert joined.count() == 3
 
 
+def test_pandas_keeps_the_hours_apart_when_the_clocks_go_back():
+    hours = pd.date_range("2020-10-25", periods=5, freq="h", tz="Europe/Paris")
+    assert [key_text(hour, unnamed) for hour in hours] == [key_text(hour, unnamed) for hour in hours.tz_convert("UTC")]
+
+
 @pytest.mark.parametrize("memory", [3000, 10**9])
 def test_values_that_are_passed_on_unread_arrive(memory):
     pairs = [(n % 3, n) for n in range(3000)]

@@ -139,6 +139,14 @@ def test_parquet_that_is_no_plain_graph(columns, message):
         mrlab.pagerank(pl.DataFrame(columns))
 
 
+def test_what_only_resembles_another_layout(tmp_path):
+    (tmp_path / "a.txt").write_text("".join(f"# {2000 + n}\n{n + 2} {n + 5}\n{n + 2} 1\n" for n in range(12)))
+    assert len(edges(tmp_path / "a.txt")) == 24
+    WEIGHTED.assign(city="x").to_parquet(tmp_path / "b", partition_cols=["city"])
+    assert edges(tmp_path / "b") == LINKS
+    assert edges(pd.DataFrame({"movie": ["a"], "year": [1999]}).rename_axis("id")) == [("a", "1999")]
+
+
 def test_an_end_in_the_names_of_folders(tmp_path):
     pd.DataFrame({"user": [1, 2], "friend": [2, 1], "n": 5}).to_parquet(tmp_path / "a", partition_cols=["user"])
     with pytest.raises(MrlabError, match="'user' is in the names of its folders"):
@@ -150,6 +158,8 @@ def test_notes_beside_a_graph_are_left_out(tmp_path):
     np.savetxt(tmp_path / "links.txt", [[1, 2], [2, 1]], "%d")
     result = mrlab.pagerank(tmp_path)
     assert (result.nodes, result.summary["left_out"]) == (2, ["README.txt"])
+    (tmp_path / "citation.txt").write_text("3 1\n")
+    assert mrlab.pagerank(tmp_path).nodes == 3
     assert edges(np.array([[1, 2], [2, 1], [1, 3]], np.float32)) == [("1", "2"), ("2", "1"), ("1", "3")]
 
 

@@ -21,7 +21,7 @@ from mrlab.options import JOB_OPTIONS, GraphOptions, JobOptions, PageRankOptions
 from mrlab.runners.memory import working_memory
 
 Declared = TypeVar("Declared", bound=RunOptions)
-NOTES = re.compile(r"(readme|licen[cs]e|copying|citation)\b", re.IGNORECASE)  # beside a published graph
+NOTES = re.compile(r"README\..*|(?i:(readme|licen[cs]e|copying)(\.(txt|md|rst|html))?)|CITATION(\.(cff|bib|md))?")
 
 
 def open_input(source: Any, kind: type[Declared], given: Mapping[str, Any]) -> tuple[Found, Declared, list[str]]:
@@ -47,11 +47,18 @@ def open_input(source: Any, kind: type[Declared], given: Mapping[str, Any]) -> t
             workbooks.save_as_csv(file, options, path := found.new_copy())
             found.files[number] = local_file(file.name, path)._replace(format=file.format)
     if isinstance(options, GraphOptions):
-        if links := [file for file in found.files if not NOTES.match(base_name(file.name))]:
-            found.left_out += [file.name for file in found.files if NOTES.match(base_name(file.name))]
-            found.files = links
+        _leave_out_notes(found, paths)
         list_tables.convert(found, options)
     return found, options, paths
+
+
+def _leave_out_notes(found: Found, paths: list[str]) -> None:
+    """Those that lie beside a published graph, unless the user named them."""
+    named = set(map(base_name, paths))
+    notes = [file for file in found.files if NOTES.fullmatch(name := base_name(file.name)) and name not in named]
+    if len(notes) < len(found.files):
+        found.left_out += [file.name for file in notes]
+        found.files = [file for file in found.files if file not in notes]
 
 
 def _pieces(source: Any, kind: type[Declared], given: Mapping[str, Any]) -> tuple[Found, Declared, list[Piece]]:

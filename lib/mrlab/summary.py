@@ -39,7 +39,7 @@ def summary_lines(summary: Mapping[str, Any], costs: Sequence[StepCost]) -> Iter
     if summary["not_utf8"]:
         yield f"not UTF-8: {_some([f'{name} ({encoding})' for name, encoding in summary['not_utf8'].items()])}"
     if summary["left_out"]:
-        yield f"left out as hidden or not text: {_some(summary['left_out'])}"
+        yield f"left out as hidden, not text or not data: {_some(summary['left_out'])}"
     if over := summary.get("over_budget"):
         peak, budget = size_text(over["peak"]), size_text(over["budget"])
         yield f"memory: the run took {peak}, over its budget of {budget}; it needs a larger --memory to stay within it"

@@ -91,8 +91,8 @@ def _joined(kind: str, texts: list[str]) -> str:
 def _moment(time: datetime) -> str:
     if time.tzinfo is None:
         return f"t{time.isoformat()}"
-    if time.replace(fold=0).utcoffset() != time.replace(fold=1).utcoffset():
-        # The clocks change. Python then holds both readings equal, and neither equal to a time in another zone.
+    if type(time) is datetime and time.replace(fold=0).utcoffset() != time.replace(fold=1).utcoffset():
+        # The clocks change. Unlike pandas, Python holds both readings equal, and neither equal to one in another zone.
         return f"t{time.replace(tzinfo=None).isoformat()} {time.tzinfo}"
     since = time - EPOCH  # unlike a conversion to UTC, it cannot overflow
     return f"z{since.days} {since.seconds} {since.microseconds} {getattr(since, 'nanoseconds', 0)}"

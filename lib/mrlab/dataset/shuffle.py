@@ -4,7 +4,7 @@ import pickle
 import weakref
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from itertools import chain, dropwhile, groupby, islice, repeat
 from operator import add, itemgetter, ne
 from typing import Any
@@ -86,7 +86,7 @@ class Scatter:
             try:
                 total = totals[key]  # quicker than `get`, unless most keys are new
             except KeyError:
-                totals[key] = value if type(value) in UNCHANGING else _own(value)
+                totals[key] = value if is_sum or type(value) in UNCHANGING else _own(value)
                 continue
             except TypeError:
                 if (key := self._hashable(key)) not in totals:
@@ -142,8 +142,13 @@ class Scatter:
 
 def _own(value: Any) -> Any:
     """A total to start from. A function such as `iadd` changes it, and other keys may have the same value."""
-    if type(value) in (tuple, list, set) and UNCHANGING.issuperset(map(type, value)):
-        return type(value)(value)
+    is_flat = type(value) in (list, set) and UNCHANGING.issuperset(map(type, value))
+    if is_flat or type(value).__name__ == "ndarray":
+        return value.copy()
+    if type(value).__hash__ not in (None, object.__hash__):
+        with suppress(TypeError):
+            hash(value)  # what is hashed by its content does not change
+            return value
     return pickle.loads(dumps(value))
 
 

@@ -16,6 +16,7 @@ from mrlab.formats.text.headers import ID_NAMES
 from mrlab.options import GraphOptions, JobOptions, TextOptions
 from mrlab.scratch import writing
 
+SINGLE = (str, bytes, Mapping)
 FLOATS = (float, np.floating)
 NO_TEXT = b"\xff"  # fills a column of bytes, which readers then refuse only if they need it
 MOST_COLUMNS = 50  # a dict of more is one of nodes
@@ -85,7 +86,9 @@ def _ids(values: Iterable[Any]) -> pl.Series:
 
 
 def _is_several(value: Any) -> bool:
-    return type(value) is not str and isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    if isinstance(value, SINGLE):
+        return False
+    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
 
 
 def _texts(values: Iterable[Any]) -> pl.Series:
@@ -104,7 +107,8 @@ def _from_frame(frame: Any, options: JobOptions) -> pl.DataFrame:
             return pl.Series([NO_TEXT] * len(values))
         return _texts(values)
 
-    if isinstance(options, GraphOptions) and any(frame.index.names) and not columns.may_have_ends(map(str, frame)):
+    is_named = any(name and plain(str(name)) not in ("id", "index") for name in frame.index.names)
+    if isinstance(options, GraphOptions) and is_named and not columns.may_have_ends(map(str, frame)):
         frame = frame.reset_index(allow_duplicates=True)
     names = [str(name) for name in frame.columns]
     if len(set(names)) < len(names):

@@ -143,7 +143,8 @@ def _parquet_layout(file: InputFile, options: GraphOptions) -> GraphLayout:
     schema = parquet.read_schema(file)
     names = schema.names()
     if not (options.source_column or options.target_column or getattr(options, "weight_column", None)):
-        if keys := [key for key in PARTITION.findall(file.name) if columns.is_one_familiar([key])]:
+        keys = [key for key in PARTITION.findall(file.name) if columns.is_one_familiar([key])]
+        if keys and not columns.are_familiar(names):
             problem = f"the column {keys[0]!r} is in the names of its folders, which are not read"
             raise at(file.name, None, f"{problem}; save it without that partition, or give the columns of both ends")
         index = parquet.index_columns(file)

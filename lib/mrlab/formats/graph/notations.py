@@ -12,7 +12,7 @@ REMEDY = "save it with `source target` on each line"
 FILES = {
     "GraphML and GEXF": r"<\?xml|<graphml|<gexf",
     "DOT and GML": r"(strict )?(di)?graph\b[^\n]*\s*[{[]\s",
-    "LGL": r"(?:# \S+\n(?:[^\s#,;:|]+\n)*+){2,}+\Z|(?:# \S+\n(?:[^\s#]+ [0-9.e+-]+\n)*+){10,}+\Z",
+    "LGL": r"# \S+\n(?:[^\s#,;:|]+\n)++(?:# \S+\n(?:[^\s#,;:|]+\n)*+)++\Z",
     "Pajek": r"\*vertices",
     "DIMACS": r"(c( .*)?\n)*p (sp|edges?|col|max|min|asn|tw) [0-9]+ [0-9]+\s",
     "JSON and Python": r"""\{\s*("[^"]*"|'[^']*'|[0-9]+)\s*:|\[\s*(\{|\[\s*(["']|[0-9]+,))""",
@@ -33,7 +33,7 @@ def refuse_other_files(sample: Sample) -> None:
         if re.match(rf"\s*(?:{start})", sample.head.text, re.IGNORECASE):
             raise at(sample.file.name, None, f"{name} files are not read; {REMEDY}")
     options, kind = sample.options, suffix(sample.file)
-    if kind in (".sif", ".tgf") and not options.target_column:
+    if kind in (".lgl", ".sif", ".tgf") and not options.target_column:
         raise at(sample.file.name, None, f"{kind[1:].upper()} files are not read; {REMEDY}")
     if kind == ".mtx" and options.header is None and not options.format:
         problem = "it has no %%MatrixMarket line, so its first row may be a size or a link"

@@ -64,7 +64,8 @@ def is_by_rows(file: InputFile, options: TextOptions, is_single: bool) -> bool:
 def _are_json_rows(head: str) -> bool:
     """A single object may be anything, such as the labels of the files beside it."""
     first, *others = map(_json_object, head.strip().split("\n", 2)[:2])
-    return bool(first) and (any(others) or any(cells.plain(key) in headers.TEXT_NAMES for key in first))
+    is_document = "text" in first or (len(first) <= 2 and any(cells.plain(key) in headers.TEXT_NAMES for key in first))
+    return bool(first) and (any(others) or is_document)
 
 
 def with_layout(piece: Piece, options: TextOptions, needs_ids: bool, first_table: TextLayout | None) -> Piece:
