@@ -79,6 +79,7 @@ def test_a_workbook_keeps_small_weights_and_its_row_numbers(tmp_path):
         ("_id,_labels,name,_start,_end,_type", "7,,x,{},{},KNOWS"),
         ("id,link_id,from_node,to_node", "7,8,{},{}"),
         ("id,link,source,target", "7,8,{},{}"),
+        ("trip,start,end", "7,{},{}"),
     ],
 )
 def test_plain_ends_among_other_columns(tmp_path, header, row):
@@ -144,6 +145,9 @@ def test_what_only_resembles_another_layout(tmp_path):
     assert len(edges(tmp_path / "a.txt")) == 24
     WEIGHTED.assign(city="x").to_parquet(tmp_path / "b", partition_cols=["city"])
     assert edges(tmp_path / "b") == LINKS
+    for link in [("#a", "Cy Oz"), ("a", "http://b/?q=1,2")]:
+        assert edges(pd.DataFrame([link], columns=["page", "links"])) == [link]
+    assert edges({"a": {"b": 2}, "b": ["cy"]}, weighted=True)[:2] == [("a", "b", 2), ("b", "cy", 1)]
     assert edges(pd.DataFrame({"movie": ["a"], "year": [1999]}).rename_axis("id")) == [("a", "1999")]
 
 

@@ -1,7 +1,7 @@
 """Turns data that a Python caller holds into a table, so that the readers of files serve it on every runner."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -88,7 +88,7 @@ def _ids(values: Iterable[Any]) -> pl.Series:
 def _is_several(value: Any) -> bool:
     if isinstance(value, SINGLE):
         return False
-    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+    return isinstance(value, Collection | Iterator) and getattr(value, "ndim", 1) > 0
 
 
 def _texts(values: Iterable[Any]) -> pl.Series:
@@ -123,12 +123,13 @@ def _from_frame(frame: Any, options: JobOptions) -> pl.DataFrame:
     return table
 
 
-def _lists(lists: Iterable[Any]) -> pl.Series:
-    def items(value: Any) -> list[str]:
-        is_one = isinstance(value, str) or not isinstance(value, Iterable)
-        return [] if _is_missing(value) else [_text(item) for item in ([value] if is_one else value)]
+def _targets(value: Any) -> list[str]:
+    is_one = isinstance(value, str) or not isinstance(value, Iterable)
+    return [] if _is_missing(value) else [_text(item) for item in ([value] if is_one else value)]
 
-    return pl.Series(map(items, lists), dtype=pl.List(pl.String))
+
+def _lists(lists: Iterable[Any]) -> pl.Series:
+    return pl.Series(map(_targets, lists), dtype=pl.List(pl.String))
 
 
 def _from_graph(source: Any, options: GraphOptions) -> pl.DataFrame | None:
@@ -160,8 +161,11 @@ def _from_items(items: list[tuple[Any, Any]]) -> pl.DataFrame:
     if _are_columns(items):
         return _from_columns(items)
     if any(isinstance(links, Mapping) for _, links in items):
-        rows = [(node, None, None) for node, _ in items]
-        return _from_rows(rows + [(node, *link) for node, links in items for link in dict(links or {}).items()])
+        rows: list[tuple[Any, ...]] = [(node, None, None) for node, _ in items]
+        for node, links in items:
+            weights = links if isinstance(links, Mapping) else dict.fromkeys(_targets(links), 1)
+            rows += ((node, *link) for link in weights.items())
+        return _from_rows(rows)
     lists = (links for node, links in items if isinstance(links, list | tuple | set) and not isinstance(node, tuple))
     if any(isinstance(next(iter(links), None), tuple | Mapping) for links in lists):
         raise MrlabError("a node's list holds tuples or dicts; for weights, give each node a dict of target: weight")

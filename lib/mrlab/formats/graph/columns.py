@@ -159,7 +159,8 @@ def _have_rivals(names: Sequence[str], first: list[int], chosen: list[int]) -> b
     is_linked = bool(_count(pair[:1], OWNER) and _count(pair[1:], LINKED))
     if chosen[1] == first[1]:
         return is_linked or pair[0] != "id"
-    return pair[0] not in ("id", "name") and (is_linked or ends == ["start", "end"])
+    may_be_span = ends == ["start", "end"] and chosen[0] not in first
+    return pair[0] not in ("id", "name") and (is_linked or may_be_span)
 
 
 def is_weighted(options: GraphOptions) -> bool:

@@ -6,12 +6,15 @@ import polars as pl
 
 from mrlab.formats import cells, parquet
 from mrlab.formats.graph import columns
+from mrlab.formats.graph.sample import RUN
 from mrlab.formats.lines import Piece
 from mrlab.formats.sources import Found, local_file
 from mrlab.formats.storage import InputFile
 from mrlab.formats.streams import suffix
 from mrlab.options import GraphOptions
 from mrlab.scratch import writing
+
+LIST = "[,;|]|^[0-9]+( [0-9]+)+$"
 
 
 def convert(found: Found, options: GraphOptions) -> None:
@@ -30,8 +33,12 @@ def _has_lists(file: InputFile, options: GraphOptions) -> bool:
     names, dtypes = schema.names(), schema.dtypes()
     if options.format == "edges" or any(dtype.is_nested() or dtype == pl.Binary for dtype in dtypes):
         return False
-    is_said = options.format == "adjacency" or columns.say_lists(names)
-    return is_said and (dtypes[1:] == [pl.String] or columns.are_series(names))
+    if columns.are_series(names):
+        return True
+    if dtypes[1:] != [pl.String] or not (options.format or columns.say_lists(names)):
+        return False
+    sample = parquet.first_rows(file, names[1:], RUN).to_series()
+    return bool(options.format or (sample.str.contains(LIST) & ~sample.str.contains("://")).any())
 
 
 def _save_as_csv(file: InputFile, path: Path) -> None:

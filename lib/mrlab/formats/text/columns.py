@@ -63,7 +63,8 @@ def id_and_texts(
 def _is_the_only_text(column: int, names: list[str], contents: list[Content]) -> bool:
     """`document` may name an id, or the text itself."""
     others = [i for i in range(len(names)) if i != column]
-    return contents[column].is_prose and all(contents[i].is_single and names[i] not in TEXT_NAMES for i in others)
+    is_prose = names[column] in ("document", "doc") and contents[column].is_prose
+    return is_prose and all(contents[i].is_single and names[i] not in TEXT_NAMES for i in others)
 
 
 def _are_id_and_text(names: list[str], contents: list[Content], texts: list[int]) -> bool:
