@@ -140,6 +140,12 @@ def test_parquet_that_is_no_plain_graph(columns, message):
         mrlab.pagerank(pl.DataFrame(columns))
 
 
+def test_a_small_parquet_part_does_not_hide_the_lists_of_the_others(tmp_path):
+    for user, friends in enumerate(["1", "0,2", "1"]):
+        pl.DataFrame({"user": [user], "friends": [friends]}).write_parquet(tmp_path / f"{user}.parquet")
+    assert edges(tmp_path) == [("0", "1"), ("1", "0"), ("1", "2"), ("2", "1")]
+
+
 def test_what_only_resembles_another_layout(tmp_path):
     (tmp_path / "a.txt").write_text("".join(f"# {2000 + n}\n{n + 2} {n + 5}\n{n + 2} 1\n" for n in range(12)))
     assert len(edges(tmp_path / "a.txt")) == 24

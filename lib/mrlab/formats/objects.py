@@ -99,7 +99,7 @@ def _texts(values: Iterable[Any]) -> pl.Series:
 
 def _from_frame(frame: Any, options: JobOptions) -> pl.DataFrame:
     def column(values: Any) -> pl.Series:
-        if values.dtype != object and values.dtype.kind != "c" and not hasattr(values, "sparse"):
+        if values.dtype != object and values.dtype.kind != "c" and "Sparse" not in str(values.dtype):
             return pl.Series(values)
         if isinstance(options, GraphOptions) and any(map(_is_several, values.head(100))):
             return _lists(values)

@@ -6,6 +6,7 @@ import polars as pl
 
 from mrlab.formats import cells, parquet
 from mrlab.formats.graph import columns
+from mrlab.formats.graph.reader import PLANNED_FILES
 from mrlab.formats.graph.sample import RUN
 from mrlab.formats.lines import Piece
 from mrlab.formats.sources import Found, local_file
@@ -18,11 +19,11 @@ LIST = "[,;|]|^[0-9]+( [0-9]+)+$"
 
 
 def convert(found: Found, options: GraphOptions) -> None:
-    """Up to the first table without such lists, so that a large edge list is not opened file by file."""
+    """The first few tables decide for all that have the same columns, as a small part may hold no list of two."""
+    tables = [file for file in found.files if suffix(file) == ".parquet"][:PLANNED_FILES]
+    with_lists = [parquet.read_schema(file) for file in tables if _has_lists(file, options)]
     for number, file in enumerate(found.files):
-        if suffix(file) == ".parquet":
-            if not _has_lists(file, options):
-                return
+        if with_lists and suffix(file) == ".parquet" and parquet.read_schema(file) in with_lists:
             _save_as_csv(file, path := found.new_copy())
             found.files[number] = local_file(file.name, path)._replace(format=".csv")
 
