@@ -86,7 +86,7 @@ def _weights_in(path: str, weighs: bool) -> dict[str, float]:
 def _table(file: InputFile) -> pl.DataFrame:
     """`line, name, weight`."""
     lines = [] if suffix(file) == ".parquet" else _lines(file)
-    has_cells = cells.has_escapes(file, list(filter(OWN_HEADER.match, lines[:1])))
+    has_cells = cells.has_escapes(file, any(map(OWN_HEADER.match, lines[:1])))
     if suffix(file) == ".parquet":
         columns = parquet.read_schema(file).names()[:2]
         frames = [frame for _, frame in parquet.read_frames(Piece.whole(file), columns)]

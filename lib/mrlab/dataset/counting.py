@@ -41,9 +41,9 @@ def _stretches(pairs: Iterator[Pair], memory: int) -> Iterator[Iterator[Pair]]:
 def _ones(pairs: Iterator[Pair]) -> tuple[list[str], list[Pair]]:
     """A batch of keys, and the pair of another kind that ended it early, if one did."""
     keys: list[str] = []
-    one, longest = 1, LONGEST_KEY  # neither True nor 1.0, whose sums have other types
+    one = 1  # neither True nor 1.0, whose sums have other types
     for key, value in islice(pairs, BATCH):
-        if value is not one or type(key) is not str or len(key) > longest:
+        if value is not one or type(key) is not str or len(key) > LONGEST_KEY:
             return keys, [(key, value)]
         keys.append(key)
     return keys, []

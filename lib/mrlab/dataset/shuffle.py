@@ -90,7 +90,7 @@ class Scatter:
                 continue
             except TypeError:
                 if (key := self._hashable(key)) not in totals:
-                    totals[key] = _own(value)
+                    totals[key] = value if is_sum or type(value) in UNCHANGING else _own(value)
                     continue
                 total = totals[key]
             try:

@@ -38,9 +38,9 @@ def escaped(cells: pl.Expr) -> pl.Expr:
     return pl.when(is_formula(cells)).then("'" + cells).otherwise(cells).name.keep()
 
 
-def has_escapes(file: InputFile, names: Sequence[str]) -> bool:
+def has_escapes(file: InputFile, has_header: bool) -> bool:
     """Whether it may be a table that mrlab wrote. A pipe has no extension to say so."""
-    return suffix(file) in SPREADSHEETS or (not suffix(file) and any(names))
+    return suffix(file) in SPREADSHEETS or (not suffix(file) and has_header)
 
 
 def unescaped(cells: pl.Series) -> pl.Series:

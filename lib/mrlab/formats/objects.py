@@ -108,7 +108,7 @@ def _from_frame(frame: Any, options: JobOptions) -> pl.DataFrame:
         return _texts(values)
 
     is_named = any(name and plain(str(name)) not in ("id", "index") for name in frame.index.names)
-    if isinstance(options, GraphOptions) and is_named and not columns.may_have_ends(map(str, frame)):
+    if isinstance(options, GraphOptions) and is_named and not columns.may_have_ends(list(map(str, frame))):
         frame = frame.reset_index(allow_duplicates=True)
     names = [str(name) for name in frame.columns]
     if len(set(names)) < len(names):
@@ -176,7 +176,9 @@ def _are_columns(items: list[tuple[Any, Any]]) -> bool:
     if len(items) > MOST_COLUMNS or not all(_is_several(cells) and hasattr(cells, "__len__") for _, cells in items):
         return False
     names = {str(name) for name, _ in items}
-    is_table = len({len(cells) for _, cells in items}) == 1 and len(items[0][1]) > 1 and columns.name_both_ends(names)
+    is_table = (
+        len({len(cells) for _, cells in items}) == 1 and len(items[0][1]) > 1 and columns.name_both_ends([*names])
+    )
     return is_table and all(names.isdisjoint(map(str, cells)) for _, cells in items)
 
 

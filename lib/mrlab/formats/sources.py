@@ -151,7 +151,9 @@ def _document_kind(archive: "zipfile.ZipFile") -> str | None:
     if names[:1] == ["mimetype"]:
         with archive.open("mimetype") as mark:
             return ".ods" if mark.read(100).endswith(b".spreadsheet") else ""
-    return (".xlsx" if "xl/workbook.xml" in names else "") if "[Content_Types].xml" in names else None
+    if "[Content_Types].xml" in names:
+        return ".xlsx" if "xl/workbook.xml" in names else ""
+    return None
 
 
 def _unzipped(file: InputFile, found: Found, alone: bool) -> list[InputFile]:

@@ -1,7 +1,7 @@
 """What the names of a graph's columns say: whether they are a header, and which columns hold its links."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from mrlab.errors import at
 from mrlab.formats import cells
@@ -44,14 +44,12 @@ def are_familiar(names: Sequence[str]) -> bool:
     return bool(has_both_ends or has_lists or _count(names, NUMBERED) > 1 or ends_of_one_kind(names))
 
 
-def name_both_ends(names: Iterable[str]) -> bool:
-    names = list(names)
+def name_both_ends(names: Sequence[str]) -> bool:
     return bool(_count(names, SOURCE) and _count(names, TARGET))
 
 
-def may_have_ends(names: Iterable[str]) -> bool:
+def may_have_ends(names: Sequence[str]) -> bool:
     """Whether two columns are left beside weights and dates."""
-    names = list(names)
     return len(names) - _count(names, NO_END) > 1
 
 

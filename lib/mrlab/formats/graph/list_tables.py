@@ -21,16 +21,15 @@ LIST = "[,;|]|^[0-9]+( [0-9]+)+$"
 def convert(found: Found, options: GraphOptions) -> None:
     """The first few tables decide for all that have the same columns, as a small part may hold no list of two."""
     tables = [file for file in found.files if suffix(file) == ".parquet"][:PLANNED_FILES]
-    with_lists = [parquet.read_schema(file) for file in tables if _has_lists(file, options)]
+    with_lists = [schema for file in tables if _has_lists(file, schema := parquet.read_schema(file), options)]
     for number, file in enumerate(found.files):
-        if with_lists and suffix(file) == ".parquet" and parquet.read_schema(file) in with_lists:
-            _save_as_csv(file, path := found.new_copy())
+        if with_lists and suffix(file) == ".parquet" and (schema := parquet.read_schema(file)) in with_lists:
+            _save_as_csv(file, schema.names(), path := found.new_copy())
             found.files[number] = local_file(file.name, path)._replace(format=".csv")
 
 
-def _has_lists(file: InputFile, options: GraphOptions) -> bool:
+def _has_lists(file: InputFile, schema: pl.Schema, options: GraphOptions) -> bool:
     """As `user, friend1, friend2` has, or `user, friends` with text in the second column."""
-    schema = parquet.read_schema(file)
     names, dtypes = schema.names(), schema.dtypes()
     if options.format == "edges" or any(dtype.is_nested() or dtype == pl.Binary for dtype in dtypes):
         return False
@@ -42,8 +41,7 @@ def _has_lists(file: InputFile, options: GraphOptions) -> bool:
     return bool(options.format or (sample.str.contains(LIST) & ~sample.str.contains("://")).any())
 
 
-def _save_as_csv(file: InputFile, path: Path) -> None:
-    names = parquet.read_schema(file).names()
+def _save_as_csv(file: InputFile, names: list[str], path: Path) -> None:
     with writing(path.parent), path.open("wb") as copy:
         for first, frame in parquet.read_frames(Piece.whole(file), names):
             text = pl.DataFrame(list(map(cells.as_ids, frame))).write_csv(include_header=first == 1)

@@ -185,7 +185,7 @@ class LineParser:
     def _flush(self) -> Block:
         joined = {name: np.concatenate([part[name] for part in self._parts]) for name in self._parts[0]}
         names = None if self._vocabulary is None else self._vocabulary.names()
-        if names is not None and cells.has_escapes(self.lines.piece.file, self.layout.columns):
+        if names is not None and cells.has_escapes(self.lines.piece.file, any(self.layout.columns)):
             names = cells.unescaped(names)
         self._parts, self._vocabulary = [], None
         nodes, targets = Labels(joined["node"], names), Labels(joined["targets"], names)

@@ -176,7 +176,7 @@ class DocumentReader:
             if self.needs_ids and len(nameless := (batch.names.fill_null("") == "").arg_true()):
                 where = place(piece, int(batch.lines[nameless[0]]))
                 raise at(f"{piece.file.name}, {where}", None, "the id is empty; fill it in, or give --ids row")
-            names = cells.unescaped(batch.names) if cells.has_escapes(piece.file, layout.columns) else batch.names
+            names = cells.unescaped(batch.names) if cells.has_escapes(piece.file, any(layout.columns)) else batch.names
             yield batch._replace(names=names, piece=piece)
 
     def _lines(self, lines: Lines, layout: TextLayout) -> Iterator[Documents]:

@@ -114,10 +114,14 @@ def _is_shortest(name: str, body: list[list[str]]) -> bool:
     return len(body) >= MANY_ROWS and longer > 0.8 * len(body) and name[-1:].isalpha()
 
 
+def _with_cells(names: list[str], body: list[list[str]]) -> list[tuple[str, list[str]]]:
+    """Each name, with the filled cells below it."""
+    return [(name, [row[i] for row in body if i < len(row) and row[i]]) for i, name in enumerate(names)]
+
+
 def _has_other_kinds(names: list[str], body: list[list[str]]) -> bool:
     """Words above a column of numbers or times, or names that count up, as `Q1,Q2,Q3` do."""
-    for number, name in enumerate(names):
-        below = [row[number] for row in body if number < len(row) and row[number]]
+    for name, below in _with_cells(names, body):
         if (
             LETTER.search(name)
             and len(below) > 2
@@ -160,8 +164,7 @@ def is_unfamiliar_header(file: InputFile, rows: list[list[str]]) -> bool:
         return False
     names, body = rows[0], rows[1:]
     if are_short := _are_like_names(names):
-        for number, name in enumerate(names):
-            below = [row[number] for row in body if number < len(row) and row[number]]
+        for name, below in _with_cells(names, body):
             if name and below and all(re.match(cells.NUMBER, cell) for cell in below):
                 return True
     are_words = not any(" " in name.strip() for name in names)
